@@ -1,0 +1,19 @@
+"""Likelihood Lab: from the logistic function to EM, with checks that name your mistake."""
+
+from importlib import import_module
+from typing import Any
+
+# Imported on first use, so that the command line starts without NumPy or IPython.
+_HOMES = {
+    "ask": "checking.session",
+    "begin": "checking.session",
+    "check": "checking.session",
+    "hint": "checking.session",
+    "solution": "checking.session",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'likelab' has no attribute {name!r}")
+    return getattr(import_module(f"likelab.{_HOMES[name]}"), name)

@@ -1,0 +1,1 @@
+"""Key, comparison, verdict and hints: all that a learner's kernel needs."""

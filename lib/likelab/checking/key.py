@@ -1,0 +1,100 @@
+"""The key: a lesson's inputs, right outcomes and known mistakes, as plain data."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Literal
+
+import msgspec
+from msgspec import Struct
+
+from likelab.checking.plain import Plain
+from likelab.errors import LikelabError
+
+
+class Task(Struct, frozen=True, omit_defaults=True):
+    """What to run. It holds no result, so the learner's process may see it."""
+
+    name: str
+    parameters: tuple[str, ...]
+    cases: tuple[tuple[Plain, ...], ...]  # smallest first
+    earlier: tuple[str, ...] = ()  # the exercises before this one
+    forbid: tuple[str, ...] = ()  # functions that would do the whole job
+    allow: tuple[str, ...] = ()  # libraries that are fair here, though not as a rule
+
+
+class Raised(Struct, frozen=True, omit_defaults=True):
+    kind: str
+    text: str = ""
+    line: str = ""  # the learner's own
+
+
+class Outcome(Struct, frozen=True, omit_defaults=True):
+    """What one call did."""
+
+    value: Plain = None
+    raised: Raised | None = None
+    changed: tuple[str, ...] = ()  # the parameters whose arrays it altered
+    printed: bool = False
+
+
+class Trial(Struct, frozen=True, omit_defaults=True):
+    """What a function did on a task: one outcome a case, unless it was `stopped`."""
+
+    outcomes: tuple[Outcome, ...] = ()
+    stopped: Literal["undefined", "timeout", "crash"] | None = None
+    uses: tuple[str, ...] = ()  # the earlier exercises that it refers to
+    reads: tuple[str, ...] = ()  # the notebook's arrays and numbers that it refers to
+    borrowed: str = ""  # the library function that it handed the work to
+
+
+class Mistake(Struct, frozen=True):
+    name: str
+    message: str
+    outcomes: tuple[Outcome, ...]
+
+
+class Tolerance(Struct, frozen=True, omit_defaults=True):
+    """When two results count as the same."""
+
+    rtol: float = 1e-6
+    atol: float = 1e-9
+    any_order: tuple[int, ...] = ()  # the parts whose first axis runs over unordered components
+
+
+class Exercise(Struct, frozen=True):
+    task: Task
+    points: int
+    section: str  # the heading under which the lesson explains it
+    hints: tuple[str, ...]
+    tolerance: Tolerance
+    due: tuple[Plain, ...]
+    mistakes: tuple[Mistake, ...]
+
+
+class Choice(Struct, frozen=True):
+    right: bool
+    why: str
+
+
+class Key(Struct, frozen=True):
+    lesson: str
+    version: str
+    exercises: dict[str, Exercise]
+    questions: dict[str, tuple[Choice, ...]]
+    reveal: bool = True  # whether `solution` may show a worked answer
+    digest: str = ""  # lets the build tell its own file from an edited one
+    format: Literal[1] = 1
+
+
+def encode(key: Key) -> bytes:
+    return msgspec.json.encode(key) + b"\n"
+
+
+def read_key(path: Path) -> Key:
+    try:
+        return msgspec.json.decode(path.read_bytes(), type=Key)
+    except msgspec.DecodeError as error:
+        raise LikelabError(
+            f"{path} is damaged ({error}). Delete it, and `likelab start` will restore it."
+        ) from error

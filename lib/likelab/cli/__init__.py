@@ -1,0 +1,27 @@
+"""The `likelab` command. Each command imports what it needs when it runs, to keep --help quick."""
+
+from typing import Any
+
+import click
+
+from likelab.cli import author, export, grade, learner, teach
+from likelab.errors import LikelabError
+
+
+class Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except (LikelabError, OSError) as error:
+            raise click.ClickException(str(error)) from error
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="likelab")
+def main() -> None:
+    """Likelihood Lab: a course from the logistic function to EM. New here? `likelab start`."""
+
+
+for module in learner, author, grade, export, teach:
+    for command in module.COMMANDS:
+        main.add_command(command)
