@@ -1,0 +1,1 @@
+"""A class: LMS files, gradebook, feedback, report and export."""

@@ -1,0 +1,73 @@
+"""Who handed in what, as plain data."""
+
+import hashlib
+import re
+import unicodedata
+from dataclasses import dataclass
+
+TITLES = {
+    "canvas": "Canvas",
+    "moodle": "Moodle",
+    "blackboard": "Blackboard",
+    "brightspace": "Brightspace",
+    "nbgrader": "nbgrader",
+    "folder": "plain folder",
+}
+_WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Candidate:
+    name: str  # as the student named it; inside an archive, "work.zip/folder/file"
+    path: str  # where to read it; it may be the submitted file itself, so never write to it
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One student's (or one group's) attempt that counts."""
+
+    id: str
+    name: str
+    lms: str  # a key of TITLES
+    lms_id: str = ""
+    files: tuple[Candidate, ...] = ()
+    time: str | None = None  # ISO 8601; without an offset where the LMS gives none
+    late: bool = False
+    feedback_name: str = ""
+    notes: tuple[str, ...] = ()
+
+    @property
+    def student(self) -> str:
+        """What tables call the student: a folder's name as it stands, otherwise the id."""
+        return self.name if self.lms in ("folder", "nbgrader") else self.id
+
+
+@dataclass(frozen=True)
+class Stray:
+    name: str
+    reason: str
+
+
+@dataclass(frozen=True)
+class Collected:
+    lms: str
+    entries: tuple[Entry, ...]
+    strays: tuple[Stray, ...] = ()
+    missing: tuple[Entry, ...] = ()
+    notes: tuple[str, ...] = ()
+
+
+def safe_id(text: str) -> str:
+    """A folder name on any system that is not a glob pattern; other texts give other ids."""
+    text = unicodedata.normalize("NFC", text)
+    kept = "".join(c if unicodedata.category(c)[0] in "LMN" or c in "_-.@ " else "_" for c in text)
+    kept = kept.encode("utf-8")[:100].decode("utf-8", "ignore").strip(" .").lstrip("-@")
+    if kept and kept == text and not _WINDOWS_DEVICE.fullmatch(kept):
+        return kept
+    return marked_id(kept.replace(".", "_") or "student", text)
+
+
+def marked_id(stem: str, text: str) -> str:
+    """`stem`, told apart from its like by a digest of `text`."""
+    digest = hashlib.sha256(text.encode("utf-8", "surrogatepass")).hexdigest()
+    return f"{stem}-{digest[:8]}"
