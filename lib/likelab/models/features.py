@@ -1,0 +1,46 @@
+"""Basis functions φ that let a linear model draw curves."""
+
+from collections import Counter
+from itertools import combinations_with_replacement
+from math import comb
+from typing import Any
+
+import numpy as np
+
+from likelab.models.errors import FitError
+from likelab.models.inputs import read_table, read_whole
+
+MOST_VALUES = 10**9  # 8 GB
+
+
+def polynomial_features(X: Any, degree: int) -> Any:
+    """Every product of 1 to `degree` columns: a, b, a^2, a*b, b^2, ... with no column of ones.
+
+    A DataFrame or a Series gives a DataFrame with those names; anything else gives an array.
+    """
+    table, degree = read_table(X), read_whole(degree, "degree")
+    m, n = table.values.shape
+    width = comb(n + degree, degree) - 1
+    if max(m, 1000) * width > MOST_VALUES:
+        raise FitError(
+            "too_large",
+            f"{n} columns have {width:,} products up to degree {degree}, too many for {m:,} rows. "
+            "Lower the degree or use fewer columns.",
+        )
+    terms = [t for d in range(1, degree + 1) for t in combinations_with_replacement(range(n), d)]
+    place = {term: j for j, term in enumerate(terms)}
+    phi = np.empty((m, width), order="F")
+    phi[:, :n] = table.values
+    for term in terms[n:]:  # each is an earlier term times one more column
+        np.multiply(phi[:, place[term[:-1]]], phi[:, term[-1]], out=phi[:, place[term]])
+    if not hasattr(X, "iloc"):
+        return phi
+
+    import pandas as pd
+
+    return pd.DataFrame(phi, X.index, [_name(term, table.columns) for term in terms], copy=False)
+
+
+def _name(term: tuple[int, ...], columns: tuple[str, ...]) -> str:
+    powers = Counter(term).items()
+    return "*".join(columns[j] + (f"^{power}" if power > 1 else "") for j, power in powers)
