@@ -1,6 +1,7 @@
 """The files of a folder or a zip, listed alike and unpacked only when they are wanted."""
 
 import errno
+import lzma
 import os
 import re
 import shutil
@@ -11,7 +12,7 @@ import zlib
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from typing import IO
 
@@ -19,7 +20,7 @@ from likelab.classroom.lms.entries import Candidate
 from likelab.errors import LikelabError
 
 MB = 10**6
-MAX_DOWNLOAD = 20_000 * MB
+MAX_DOWNLOAD = 10_000 * MB
 MAX_FILES = 200_000
 MAX_STUDENT = 300 * MB
 MAX_STUDENT_FILES = 200
@@ -27,10 +28,18 @@ MAX_DEPTH = 3
 EMPTY = "the folder is empty"
 
 # What zipfile raises for a damaged archive, a password or a compression that it lacks.
-DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, OSError, ValueError)
+DAMAGE = (
+    zipfile.BadZipFile,
+    zlib.error,
+    lzma.LZMAError,
+    EOFError,
+    RuntimeError,
+    OSError,
+    ValueError,
+)
 _LITTER = {
     *("__MACOSX", ".DS_Store", "Thumbs.db", "desktop.ini", "__pycache__"),
-    *(".ipynb_checkpoints", ".virtual_documents", ".git", ".venv", "site-packages"),
+    *(".ipynb_checkpoints", ".virtual_documents", ".git", ".venv", "site-packages", ".gitkeep"),
 }
 
 
@@ -51,15 +60,23 @@ class Item:
         return self.parts[-1].lower().endswith(".zip")
 
     @property
+    def is_archive(self) -> bool:
+        return self.is_zip or self.parts[-1].lower().endswith(
+            (".rar", ".7z", ".tar", ".gz", ".tgz")
+        )
+
+    @cached_property
     def is_notebook(self) -> bool:
         """By its name, or else by its first bytes: browsers and mailers rename notebooks."""
         if ".ipynb" in self.parts[-1].lower():
             return not self.parts[-1].lower().endswith((".pdf", ".html", ".py"))
-        if self.refusal:
-            return False
-        with suppress(*DAMAGE), self.open() as stream:
-            return bool(re.match(rb'\W*\{\s*"(cells|nbformat|metadata)"', stream.read(200)))
-        return False
+        return bool(re.match(rb'\W*\{\s*"(cells|nbformat|metadata)"', self.head(200)))
+
+    def head(self, size: int) -> bytes:
+        if not self.refusal:
+            with suppress(*DAMAGE), self.open() as stream:
+                return stream.read(size)
+        return b""
 
     def renamed(self, *parts: str) -> "Item":
         return replace(self, parts=parts)
@@ -83,7 +100,7 @@ def list_file(path: Path, parts: tuple[str, ...]) -> Item:
         refusal = "it is not an ordinary file"
     else:
         size = path.stat().st_size
-    return Item(tuple(map(_printable, parts)), size, partial(open, path, "rb"), path, refusal)
+    return Item(tuple(map(_printable, parts)), size, lambda: path.open("rb"), path, refusal)
 
 
 def list_folder(folder: Path, above: tuple[str, ...] = ()) -> Iterator[Item]:
@@ -138,18 +155,18 @@ def _member_name(info: zipfile.ZipInfo) -> str:
 class Unpacker:
     """Makes one student's files readable, within that student's allowance."""
 
-    def __init__(self, scratch: Path) -> None:
+    def __init__(self, scratch: Path, room: int = MAX_STUDENT) -> None:
         self.scratch = scratch
-        self.room = MAX_STUDENT
+        self.room = room
         self.count = 0
         self.notes: list[str] = []
         self.saw_work = False  # a notebook, or an archive that may hold one and cannot be read
 
     def unpack(self, items: list[Item], depth: int = 0) -> list[Candidate]:
         """Notebooks come first, so that other files cannot crowd them out."""
-        notebooks, archives, others = [], [], []
-        for item in items:
-            (archives if item.is_zip else notebooks if item.is_notebook else others).append(item)
+        archives = [item for item in items if item.is_archive]
+        notebooks = [item for item in items if not item.is_archive and item.is_notebook]
+        others = [item for item in items if not (item.is_archive or item.is_notebook)]
         self.saw_work |= bool(notebooks)
         found = []
         for item in [*notebooks, *archives, *others[: 0 if depth and notebooks else 20]]:
@@ -162,14 +179,16 @@ class Unpacker:
             except (LikelabError, *DAMAGE) as error:
                 if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
                     raise  # the instructor's disk is at fault, not the student's file
-                self.saw_work |= item.is_zip
+                self.saw_work |= item.is_archive
                 self.notes.append(f"{item.name} was not read: {str(error).rstrip('.')}.")
         return found
 
     def _take(self, item: Item, depth: int) -> list[Candidate]:
         if item.refusal:
             raise LikelabError(item.refusal)
-        path = item.path or self._write(item)
+        if item.is_archive and not item.is_zip:
+            raise LikelabError("of archives, only zip files are opened")
+        path = self.on_disk(item)
         if not item.is_zip:
             return [Candidate(item.name, str(path))]
         if depth == MAX_DEPTH:
@@ -178,7 +197,9 @@ class Unpacker:
             members = list_zip(list_file(path, ("it",)), stack)
             return self.unpack([m.renamed(*item.parts, *m.parts) for m in members], depth + 1)
 
-    def _write(self, item: Item) -> Path:
+    def on_disk(self, item: Item) -> Path:
+        if item.path:
+            return item.path
         # zipfile stops at the size that the archive declares, so this bounds what is written.
         if item.size > self.room:
             raise LikelabError(f"a student's files may unpack to {MAX_STUDENT // MB} MB at most")

@@ -9,8 +9,9 @@ from pathlib import Path
 
 from likelab.classroom.lms import archives, layouts
 from likelab.classroom.lms.archives import Item, Unpacker
-from likelab.classroom.lms.entries import Collected, Entry, marked_id, safe_id
+from likelab.classroom.lms.entries import Collected, Entry, marked_id, student_id
 from likelab.classroom.lms.filenames import Claim
+from likelab.classroom.lms.roster import with_roster
 from likelab.errors import LikelabError
 
 
@@ -26,16 +27,32 @@ def collect(
         raise LikelabError(f"There is no file or folder {source}.")
     scratch.mkdir(parents=True, exist_ok=True)
     with ExitStack() as stack:
-        layout = layouts.recognise(source, assignment, stack)
+
+        def open_zip(item: Item) -> list[Item]:
+            path = Unpacker(scratch, archives.MAX_DOWNLOAD).on_disk(item)
+            return archives.list_zip(archives.list_file(path, item.parts), stack)
+
+        whole = archives.list_file(source, (source.name,))
+        zipped = source.is_file() and (whole.is_zip or whole.head(4) == b"PK\x03\x04")
+        if source.is_dir():
+            items = list(archives.list_folder(source))
+        else:
+            items = open_zip(whole) if zipped else [whole]
+        layout = layouts.recognise(items, source.stem, zipped, assignment, open_zip)
         claims: dict[str, list[tuple[Claim, Item]]] = defaultdict(list)
         for claim, item in layout.claims:
             claims[claim.lms_id].append((claim, item))
         everyone = _distinct([_entry(layout.lms, own, scratch) for own in claims.values()])
-    entries = tuple(entry for entry in everyone if entry.files or entry.notes)
-    missing = tuple(entry for entry in everyone if not (entry.files or entry.notes))
     if not everyone:
-        raise LikelabError(f"{source} holds no submissions.")
-    return Collected(layout.lms, entries, tuple(layout.strays), missing)
+        others = "".join(f"\n  {stray.name}: {stray.reason}" for stray in layout.strays[:10])
+        raise LikelabError(f"{source} holds no submissions.{others}")
+    collected = Collected(
+        layout.lms,
+        entries=tuple(entry for entry in everyone if entry.files or entry.notes),
+        strays=tuple(layout.strays),
+        missing=tuple(entry for entry in everyone if not (entry.files or entry.notes)),
+    )
+    return with_roster(collected, Path(roster)) if roster else collected
 
 
 def _entry(lms: str, own: list[tuple[Claim, Item]], scratch: Path) -> Entry:
@@ -43,7 +60,7 @@ def _entry(lms: str, own: list[tuple[Claim, Item]], scratch: Path) -> Entry:
     for claim, item in sorted(own, key=lambda pair: -pair[0].serial):
         attempts[claim.time].append((claim, item))
     tried = []
-    for time in sorted(attempts, key=lambda time: time or datetime.min, reverse=True):
+    for time in sorted(attempts, key=lambda time: time.timestamp() if time else 0, reverse=True):
         unpacker = Unpacker(scratch)
         files = unpacker.unpack(
             [
@@ -61,7 +78,11 @@ def _entry(lms: str, own: list[tuple[Claim, Item]], scratch: Path) -> Entry:
             f"The latest attempt ({tried[0][0].time}) holds no notebook, "
             f"so the attempt of {claim.time} counts."
         )
-    student = safe_id(f"participant-{claim.lms_id}" if lms == "moodle" else claim.lms_id)
+    if lms == "blackboard" and not (files or notes):
+        notes.append("The attempt holds no file.")
+    if lms == "brightspace" and None in attempts and len({c.feedback_name for c, _ in own}) > 1:
+        files, notes = [], ["There are several attempts, and their dates cannot be read."]
+    student = student_id(lms, claim.lms_id)
     return Entry(
         id=student,
         name=unicodedata.normalize("NFC", claim.name),
@@ -72,6 +93,7 @@ def _entry(lms: str, own: list[tuple[Claim, Item]], scratch: Path) -> Entry:
         late=claim.late,
         feedback_name=claim.feedback_name or f"{student}.html",
         notes=tuple(notes),
+        aliases=claim.aliases,
     )
 
 

@@ -35,11 +35,16 @@ class Entry:
     late: bool = False
     feedback_name: str = ""
     notes: tuple[str, ...] = ()
+    aliases: tuple[str, ...] = ()  # what else lms_id may be, if a file name reads in two ways
+
+    @property
+    def label(self) -> str:
+        return self.name if self.name == self.student else f"{self.name} ({self.id})"
 
     @property
     def student(self) -> str:
         """What tables call the student: a folder's name as it stands, otherwise the id."""
-        return self.name if self.lms in ("folder", "nbgrader") else self.id
+        return self.lms_id if self.lms in ("folder", "nbgrader") else self.id
 
 
 @dataclass(frozen=True)
@@ -55,6 +60,11 @@ class Collected:
     strays: tuple[Stray, ...] = ()
     missing: tuple[Entry, ...] = ()
     notes: tuple[str, ...] = ()
+
+
+def student_id(lms: str, lms_id: str) -> str:
+    """Built on the LMS's number, which a change of name leaves alone."""
+    return safe_id(f"participant-{lms_id}" if lms == "moodle" else lms_id)
 
 
 def safe_id(text: str) -> str:

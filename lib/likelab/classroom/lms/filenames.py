@@ -5,6 +5,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
 
+from likelab.classroom.lms.dates import read_time
+from likelab.errors import LikelabError
+
 Parts = tuple[str, ...]
 
 
@@ -15,17 +18,19 @@ class Claim:
     lms_id: str
     name: str
     file: Parts  # its own name; empty for what the LMS adds, such as a receipt
-    feedback_name: str
+    feedback_name: str = ""
     time: datetime | None = None
     late: bool = False
     serial: int = 0  # rises with each upload, where there is no time
-    assignment: str = ""
+    aliases: Parts = ()
 
 
-_CANVAS = re.compile(
-    r"(?:(?P<name>(?!LATE_).*?)_)??(?P<late>LATE_|late_)?(?P<id>[1-9]\d*|anon_[A-Za-z0-9]{5})_"
+_CANVAS_REST = (
+    r"(?P<id>[1-9]\d*|anon_(?!\d{5})[A-Za-z0-9]{5})_"
     r"(?:(?P<serial>[1-9]\d*)_(?P<file>.+)|(?P<typed>(?:text|link)\.html))"
 )
+_CANVAS = re.compile(r"(?:(?P<name>[^A-Z ]*?)_)??(?P<late>LATE_)?" + _CANVAS_REST)
+_CANVAS_LATE = re.compile(r"(?:(?P<name>[^A-Z .]*?)_)?(?P<late>LATE_)" + _CANVAS_REST)
 _MOODLE = re.compile(
     r"(?P<owner>(?P<name>.*?)(?:_(?P<id>\d+))?)_assignsubmission_(?P<plugin>[a-z]+)_?(?P<file>.*)"
 )
@@ -33,26 +38,36 @@ _BLACKBOARD = re.compile(
     r"(?P<owner>.+?_.+?)_(?P<word>[^\W\d_]+)_(?P<time>\d{4}(?:-\d\d){5})(?:_(?P<file>.+)|\.txt)"
 )
 _BRIGHTSPACE = re.compile(
-    r"(?P<id>\d+)-(?P<assignment>\d+) ?- ?(?P<name>.+?) ?- "
-    r"(?P<time>[^-]*\d{4}[^-]*\d[^-]*?|\d{4}-\d\d-\d\d[^-]*?)(?: - (?P<file>.+))?"
+    r"(?P<id>\d+)-\d+ ?- ?(?P<name>.+?) ?- "
+    r"(?P<time>(?:(?! - ).)*20\d\d(?:(?! - ).)*\s\d\d?[_.h]?\d\d(?:\s?[AaPp]\.?\s?[Mm]\.?)?)"
+    r"(?: ?- (?P<file>.+))?"
 )
 
 
 def canvas(parts: Parts) -> Claim | None:
-    found = _CANVAS.fullmatch(parts[0])
+    found = _CANVAS_LATE.fullmatch(parts[0]) or _CANVAS.fullmatch(parts[0])
     if not found:
         return None
-    name = found["name"] or ""
-    if name != name.lower() or " " in name:
-        return None
-    prefix = parts[0][: found.start("file")] if found["file"] else ""
+    name, lms_id, serial, file = found["name"] or "", found["id"], found["serial"], found["file"]
+    aliases: Parts = ()
+    # In team_7_4021_88310_lab, the 7 ends the name. In doe_4021_88310_3_lab, the 3 begins the file.
+    if (
+        lms_id.isdecimal()
+        and not found["late"]
+        and (third := re.match(r"([1-9]\d*)_(.+)", file or ""))
+    ):
+        aliases = (serial,)
+        if int(lms_id) < 1000 <= int(serial) < int(third[1]) > 2100:
+            aliases, name, lms_id = (lms_id,), f"{name}_{lms_id}".lstrip("_"), serial
+            serial, file = third[1], third[2]
     return Claim(
-        lms_id=found["id"],
-        name=name or found["id"],
-        file=(found["file"] or found["typed"], *parts[1:]),
-        feedback_name=f"{prefix}feedback.html" if prefix else "",
+        lms_id=lms_id,
+        name=name or lms_id,
+        file=(file or found["typed"], *parts[1:]),
+        feedback_name=f"{parts[0].removesuffix(file)}feedback.html" if file else "",
         late=bool(found["late"]),
-        serial=int(found["serial"] or 0),
+        serial=int(serial or 0),
+        aliases=aliases,
     )
 
 
@@ -69,7 +84,7 @@ def moodle(parts: Parts) -> Claim | None:
 
 
 def blackboard(parts: Parts) -> Claim | None:
-    """The title and the username may both hold underscores: `split_titles` parts them."""
+    """The title and the username may both hold underscores: receipts.py parts them."""
     found = _BLACKBOARD.fullmatch(parts[0])
     if not found:
         return None
@@ -87,19 +102,20 @@ def blackboard(parts: Parts) -> Claim | None:
 
 
 def brightspace(parts: Parts) -> Claim | None:
-    from likelab.classroom.lms.dates import written_time
-
     found = _BRIGHTSPACE.fullmatch(parts[0])
     if not found:
         return None
+    try:  # a file name cannot hold the clock's colon
+        time = read_time(re.sub(r"(?<=\s)(\d\d?)[_.h]?(\d\d)(\D*)$", r"\1:\2\3", found["time"]))
+    except LikelabError:
+        time = None
     joint = " - " if found["file"] else "/"
     return Claim(
         lms_id=found["id"],
         name=found["name"],
         file=tuple(filter(None, (found["file"], *parts[1:]))),
         feedback_name=f"{parts[0][: found.end('time')]}{joint}feedback.html",
-        time=written_time(found["time"]),
-        assignment=found["assignment"],
+        time=time,
     )
 
 

@@ -1,16 +1,22 @@
 """Which kind of download or folder this is, and so whose each file is."""
 
-import os
 import re
-from contextlib import ExitStack
+import statistics
+from collections import Counter, defaultdict
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from pathlib import Path
+from datetime import UTC, datetime
 
-from likelab.classroom.lms import archives
+from likelab.classroom.lms import archives, receipts
 from likelab.classroom.lms.archives import Item
-from likelab.classroom.lms.dates import written_time
+from likelab.classroom.lms.dates import read_time
 from likelab.classroom.lms.entries import Stray
 from likelab.classroom.lms.filenames import READERS, Claim
+from likelab.errors import LikelabError
+
+TIMESTAMP = "timestamp.txt"
+Tops = dict[str, list[Item]]
 
 
 @dataclass(frozen=True)
@@ -20,54 +26,141 @@ class Layout:
     strays: list[Stray] = field(default_factory=list)
 
 
-def recognise(source: Path, assignment: str | None, stack: ExitStack) -> Layout:
-    item = archives.list_file(source, (source.name,))
-    if source.is_dir():
-        items = list(archives.list_folder(source))
-    elif item.is_zip:
-        items = archives.list_zip(item, stack)
-    else:
-        items = [item]
-    return _from_lms(items) or _from_folders(items, assignment)
+def recognise(
+    items: list[Item],
+    name: str,
+    zipped: bool,
+    assignment: str | None,
+    open_zip: Callable[[Item], list[Item]],
+) -> Layout:
+    """`name` is that of the folder or the zip that holds the items."""
+    tops = _by_top(items)
+    if layout := _from_lms(tops, zipped):
+        return layout
+    # Unpacking adds a folder, and a class in sections has several downloads.
+    boxes = {top: own for top, own in tops.items() if any(map(_is_work, own))}
+    inner = []
+    for top, own in boxes.items():
+        try:
+            inside = open_zip(own[0]) if own[0].parts == (top,) and own[0].is_zip else _inside(own)
+        except LikelabError:
+            break  # a student's zip, for all that is known: it is reported as theirs
+        found = _from_lms(_by_top(inside), zipped or own[0].is_zip)
+        if len(boxes) == 1 and not found and _is_wrapper(top, inside, zipped, assignment):
+            found = recognise(inside, top, False, assignment, open_zip)
+        if not found or (len(boxes) > 1 and _owners(found) < 2):
+            break
+        inner.append(found)
+    if not inner or len(inner) < len(boxes) or len({layout.lms for layout in inner}) > 1:
+        return _from_folders(tops, name, assignment)
+    beside = [_stray(item) for top, own in tops.items() if top not in boxes for item in own]
+    return Layout(
+        inner[0].lms,
+        [claim for layout in inner for claim in layout.claims],
+        [*beside, *(stray for layout in inner for stray in layout.strays)],
+    )
 
 
-def _from_lms(items: list[Item]) -> Layout | None:
+def _by_top(items: list[Item]) -> Tops:
+    tops = defaultdict(list)
+    for item in items:
+        tops[item.parts[0]].append(item)
+    return tops
+
+
+def _inside(items: list[Item]) -> list[Item]:
+    return [item.renamed(*item.parts[1:]) for item in items if len(item.parts) > 1]
+
+
+def _is_work(item: Item) -> bool:
+    return item.is_archive or item.is_notebook
+
+
+def _owners(layout: Layout) -> int:
+    return len({claim.lms_id for claim, _ in layout.claims})
+
+
+def _stray(item: Item) -> Stray:
+    if item.parts == ("index.html",):
+        return Stray(item.name, "it is the download's own list of files and comments")
+    return Stray(item.name.removesuffix("/."), "its name does not say whose it is")
+
+
+def _is_wrapper(top: str, inside: list[Item], zipped: bool, assignment: str | None) -> bool:
+    """Whether the only folder holds a class, and not one student's work."""
+    holders = {item.parts[0] for item in inside if _is_work(item)}
+    named = top.casefold().removesuffix(".zip") in ("submitted", "submissions")
+    lesson = assignment and any(assignment in holder for holder in holders)
+    return bool(inside) and (named or (zipped and len(holders) > 1 and not lesson))
+
+
+def _from_lms(tops: Tops, zipped: bool) -> Layout | None:
     for lms, read in READERS.items():
         layout = Layout(lms)
-        for item in items:
-            if claim := read(item.parts):
-                layout.claims.append((claim, item))
-            else:
-                layout.strays.append(Stray(item.name, "its name says nothing of whose it is"))
-        if len(layout.claims) * 2 >= len(items) > 0:
-            if lms == "blackboard":
-                title = os.path.commonprefix([c.lms_id for c, _ in layout.claims]).rpartition("_")[
-                    0
-                ]
-                layout.claims[:] = [
-                    (
-                        replace(
-                            c, lms_id=c.lms_id[len(title) + 1 :], name=c.lms_id[len(title) + 1 :]
-                        ),
-                        i,
-                    )
-                    for c, i in layout.claims
-                ]
-            return layout
+        ours, foreign = 0, []
+        for own in tops.values():
+            claims = [(claim, item) for item in own if (claim := read(item.parts))]
+            layout.claims.extend(claims)
+            ours += bool(claims)
+            if not claims:
+                foreign.append(own)
+        if not ours:
+            continue
+        rivals = sum(any(map(_is_work, own)) for own in foreign)
+        if ours < rivals or (lms == "canvas" and not _is_canvas(layout, ours > rivals, zipped)):
+            continue
+        layout.strays.extend(_stray(item) for own in foreign for item in own)
+        if lms == "blackboard":
+            return replace(layout, claims=receipts.with_usernames(layout.claims))
+        return layout
     return None
 
 
-def _from_folders(items: list[Item], assignment: str | None) -> Layout:
-    tree = any(len(i.parts) > 2 and i.parts[1] == assignment for i in items)
+def _is_canvas(layout: Layout, most: bool, zipped: bool) -> bool:
+    """Names such as alice_2027_3_lab and lab_3_1001_alice have the form but not the sense."""
+    owners = _owners(layout)
+    notebooks = Counter(claim.lms_id for claim, item in layout.claims if item.is_notebook)
+    named = {(claim.lms_id, claim.name) for claim, _ in layout.claims}
+    return (
+        (most or zipped)
+        and len(named) < 1.5 * owners
+        and statistics.median_low(notebooks.values() or [0]) <= (3 if zipped or owners > 1 else 1)
+    )
+
+
+def _from_folders(tops: Tops, name: str, assignment: str | None) -> Layout:
+    items = [item for own in tops.values() for item in own]
+    tree = (
+        name.casefold() == "submitted"
+        or any(item.parts[2:] == (TIMESTAMP,) for item in items)
+        or all(len(item.parts) == 3 for item in items if item.is_notebook)
+    ) and any(len(item.parts) > 2 and item.parts[1] == assignment for item in items)
     layout = Layout("nbgrader" if tree else "folder")
-    for item in items:
-        name, *file = item.parts
-        if not file:
-            if not (item.is_zip or item.is_notebook):
-                layout.strays.append(Stray(item.name, "it is neither a notebook nor in a folder"))
-                continue
-            name, file = re.sub(r"(?i)\.ipynb.*|\.\w+$", "", name), [name]
-        if tree:
-            file = file[1:] if file[0] == assignment and file[1:] != ["timestamp.txt"] else []
-        layout.claims.append((Claim(name, name, tuple(file), ""), item))
+    for top, own in tops.items():
+        if own[0].parts == (top,) and len(tops) > 1 and not _is_work(own[0]) or top[0] == ".":
+            layout.strays.extend(map(_stray, own))
+            continue
+        if own[0].parts == (top,):
+            student = re.sub(r"(?i)\.ipynb.*|(\.tar)?\.\w+$", "", top)
+            layout.claims.append((Claim(student, student, (top,)), own[0]))
+            continue
+        claim = Claim(top, top, ())
+        layout.claims.append((claim, own[0]))  # even if none of their files is for this lesson
+        files = _inside(own)
+        if tree and assignment:
+            files = [i for i in files if len(i.parts) == 1 or assignment in i.parts[0]]
+        stamps = [item for item in files if item.parts[-1] == TIMESTAMP and len(item.parts) < 3]
+        claim = replace(claim, time=_timestamp(stamps[0]) if len(stamps) == 1 else None)
+        layout.claims.extend((replace(claim, file=i.parts), i) for i in files if i not in stamps)
     return layout
+
+
+def _timestamp(item: Item) -> datetime | None:
+    """nbgrader's own zone is UTC. An abbreviation such as EST is left to the class's zone."""
+    with suppress(LikelabError, *archives.DAMAGE):
+        text = item.head(100).decode("utf-8-sig").strip()
+        if local := re.fullmatch(r"(.*) (?!UTC|GMT)[A-Z]{3,5}", text):
+            return read_time(local[1])
+        moment = read_time(text)
+        return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
+    return None
