@@ -1,0 +1,42 @@
+"""What marking one submission gives, as plain data. All its text is the student's, or may be."""
+
+from __future__ import annotations
+
+from typing import Literal
+
+from msgspec import Struct
+
+from likelab.checking.verdict import Verdict
+
+
+class CodeMark(Struct, frozen=True):
+    name: str
+    verdict: Verdict
+    points: float
+    max_points: float
+    code: str  # the attempt that counted, after the student's own lines that it needs
+
+
+class WrittenAnswer(Struct, frozen=True):
+    name: str
+    max_points: float
+    text: str  # empty if left blank
+    pictures: tuple[str, ...] = ()  # pasted into the cell: data URLs of PNG or JPEG images
+    found: bool = True  # False if the notebook no longer shows where the answer belongs
+
+    @property
+    def blank(self) -> bool:
+        return self.found and not self.text and not self.pictures
+
+
+class Marks(Struct, frozen=True):
+    status: Literal["graded", "unreadable", "missing"]
+    notes: tuple[str, ...] = ()  # what was repaired, or why there are no marks
+    flags: tuple[str, ...] = ()  # why a person should look
+    exercises: tuple[CodeMark, ...] = ()
+    written: tuple[WrittenAnswer, ...] = ()
+    file: str = ""  # the notebook that was marked, as the student named it
+
+    @property
+    def auto_score(self) -> float | None:
+        return sum(mark.points for mark in self.exercises) if self.status == "graded" else None
