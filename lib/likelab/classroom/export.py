@@ -79,6 +79,7 @@ def fill(
     if options.extensions:
         extensions = read_extensions(
             options.extensions,
+            policy.due,
             lambda text: _students_called(text, people, matches.owner),
             lambda text: _is_this_lesson(text, lesson, others, column),
         )

@@ -84,7 +84,10 @@ def _days_between(due: datetime, handed_in: datetime, zone: tzinfo | None) -> in
 
 
 def read_extensions(
-    path: Path, find: Callable[[str], list[Student]], is_lesson: Callable[[str], bool]
+    path: Path,
+    due: datetime | None,
+    find: Callable[[str], list[Student]],
+    is_lesson: Callable[[str], bool],
 ) -> dict[int, Extension]:
     """A table of students, each with a date, a number of days or hours, or "waived"."""
 
@@ -107,6 +110,8 @@ def read_extensions(
             if row[lesson] and not is_lesson(row[lesson]):
                 continue
             extension = _extension(row[until], row[days], row[hours])
+            if due and extension.until and extension.until.date() < due.date():
+                raise LikelabError(f"{row[until]!r} is before the due date.")
             for student in find(next(filter(None, (row[column] for column in who(header))), "")):
                 if extensions.setdefault(student.record.line, extension) != extension:
                     raise LikelabError(f"{student.label} already has another extension.")

@@ -155,7 +155,7 @@ def _member_name(info: zipfile.ZipInfo) -> str:
 class Unpacker:
     """Makes one student's files readable, within that student's allowance."""
 
-    def __init__(self, scratch: Path, room: int = MAX_STUDENT) -> None:
+    def __init__(self, scratch: Path, room: int) -> None:
         self.scratch = scratch
         self.room = room
         self.count = 0

@@ -12,7 +12,7 @@ from likelab.errors import LikelabError
 END_OF_DAY = time(23, 59)
 _CLOCK = r"\d:\d\d|\d ?[ap]m\b"
 _ZONE = re.compile(
-    r"(?:\s*(?:UTC|GMT)|(?<=\d)\s*)(?P<offset>[+-]\d\d?(?::?\d\d)?)$|(?:(?<=\d)|\s)(?:Z|UTC|GMT)$"
+    r"(?:\s*(?:UTC|GMT)|\s*)(?P<offset>[+-]\d\d?(?::?\d\d)?)$|(?:(?<=\d)|\s)(?:Z|UTC|GMT)$"
 )
 
 
@@ -50,7 +50,7 @@ def _split_zone(text: str) -> tuple[str, tzinfo | None]:
         return head, find_zone(last)
     found = _ZONE.search(text)
     # Without a clock before it, "-31" is a day and not an offset.
-    if found and re.search(_CLOCK, text[: found.start()], re.IGNORECASE):
+    if found and (not found["offset"] or re.search(_CLOCK, text[: found.start()], re.IGNORECASE)):
         digits = (found["offset"] or "+0")[1:].replace(":", "")
         hours, minutes = (digits, "0") if len(digits) < 3 else (digits[:-2], digits[-2:])
         offset = timedelta(hours=int(hours), minutes=int(minutes))

@@ -61,7 +61,7 @@ def _entry(lms: str, own: list[tuple[Claim, Item]], scratch: Path) -> Entry:
         attempts[claim.time].append((claim, item))
     tried = []
     for time in sorted(attempts, key=lambda time: time.timestamp() if time else 0, reverse=True):
-        unpacker = Unpacker(scratch)
+        unpacker = Unpacker(scratch, archives.MAX_STUDENT)
         files = unpacker.unpack(
             [
                 i.renamed(*c.file)

@@ -30,7 +30,9 @@ _CANVAS_REST = (
     r"(?:(?P<serial>[1-9]\d*)_(?P<file>.+)|(?P<typed>(?:text|link)\.html))"
 )
 _CANVAS = re.compile(r"(?:(?P<name>[^A-Z ]*?)_)??(?P<late>LATE_)?" + _CANVAS_REST)
-_CANVAS_LATE = re.compile(r"(?:(?P<name>[^A-Z .]*?)_)?(?P<late>LATE_)" + _CANVAS_REST)
+_CANVAS_LATE = re.compile(
+    r"(?:(?P<name>(?:(?!_\d+_\d+_)[^A-Z ])*?)_)?(?P<late>LATE_)" + _CANVAS_REST
+)
 _MOODLE = re.compile(
     r"(?P<owner>(?P<name>.*?)(?:_(?P<id>\d+))?)_assignsubmission_(?P<plugin>[a-z]+)_?(?P<file>.*)"
 )

@@ -83,7 +83,8 @@ def _owners(layout: Layout) -> int:
 def _stray(item: Item) -> Stray:
     if item.parts == ("index.html",):
         return Stray(item.name, "it is the download's own list of files and comments")
-    return Stray(item.name.removesuffix("/."), "its name does not say whose it is")
+    reason = "its name does not say whose it is" if _is_work(item) else "it is not a notebook"
+    return Stray(item.name.removesuffix("/."), reason)
 
 
 def _is_wrapper(top: str, inside: list[Item], zipped: bool, assignment: str | None) -> bool:
@@ -137,7 +138,7 @@ def _from_folders(tops: Tops, name: str, assignment: str | None) -> Layout:
     ) and any(len(item.parts) > 2 and item.parts[1] == assignment for item in items)
     layout = Layout("nbgrader" if tree else "folder")
     for top, own in tops.items():
-        if own[0].parts == (top,) and len(tops) > 1 and not _is_work(own[0]) or top[0] == ".":
+        if (own[0].parts == (top,) and not _is_work(own[0])) or top.startswith("."):
             layout.strays.extend(map(_stray, own))
             continue
         if own[0].parts == (top,):

@@ -142,7 +142,7 @@ def _canvas(table: Table) -> Sheet:
         Record(0, [], ""),
     )
     students = [
-        replace(student, is_test=fold(student.name) == "teststudent")
+        replace(student, is_test=fold(student.name) in ("teststudent", "studenttest"))
         for student in _students(table, lms_id)
         if student.lms_id
     ]
