@@ -21,6 +21,7 @@ class Task(Struct, frozen=True, omit_defaults=True):
     earlier: tuple[str, ...] = ()  # the exercises before this one
     forbid: tuple[str, ...] = ()  # functions that would do the whole job
     allow: tuple[str, ...] = ()  # libraries that are fair here, though not as a rule
+    no_overflow: bool = False  # whether an overflow on the way fails, even if the result is right
 
 
 class Raised(Struct, frozen=True, omit_defaults=True):

@@ -1,0 +1,93 @@
+"""A lesson: the cells of lesson.md, joined with the declarations of exercises.py."""
+
+from __future__ import annotations
+
+import ast
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from likelab.authoring.cells import Cell, read_cells
+from likelab.authoring.declaring import Declaration
+from likelab.authoring.faults import AuthorError, blaming
+from likelab.authoring.recalling import as_source, recall
+
+
+@dataclass(frozen=True)
+class Lesson:
+    folder: Path
+    version: str
+    cells: tuple[Cell, ...]  # the recall cell holds the recalled code
+    declarations: dict[str, Declaration]
+    right: dict[str, Any]  # a namespace in which the prelude and the answers have run
+
+    @property
+    def name(self) -> str:
+        return self.folder.name
+
+    @property
+    def answers(self) -> dict[str, str]:
+        """The source of each exercise's right answer, in the lesson's order."""
+        return {cell.name: cell.source for cell in self.cells if cell.kind == "exercise"}
+
+    @property
+    def prelude(self) -> str:
+        """The imports and the recalled and given definitions, which any answer may use."""
+        return "\n\n".join(ast.unparse(tree) for _, tree in _prelude(self.cells))
+
+
+def load(folder: Path) -> Lesson:
+    folder = folder.resolve()
+    cells, path = _cells(folder), folder / "exercises.py"
+    module: dict[str, Any] = {"__file__": str(path), "__name__": "exercises"}
+    with blaming(path):
+        text = path.read_text(encoding="utf-8-sig")
+        exec(compile(text, str(path), "exec"), module)
+    declared = {name: value for name, value in module.items() if isinstance(value, Declaration)}
+    exercises = {cell.name: cell for cell in cells if cell.kind == "exercise"}
+    for name in exercises.keys() - declared.keys():
+        raise exercises[name].fault(f"exercises.py has no @exercise named {name}")
+    for name in declared.keys() - exercises.keys():
+        line = declared[name].inputs.__code__.co_firstlineno
+        raise AuthorError(path, line, f"lesson.md has no exercise cell that defines {name}")
+    content = repr([text, *((c.source, c.answer, c.points, c.choices) for c in cells)])
+    version = hashlib.sha256(content.encode()).hexdigest()[:10]
+    return Lesson(folder, version, cells, declared, _run(cells))
+
+
+def answers(file: str) -> ModuleType:
+    """The functions of the lesson.md beside this file, as attributes."""
+    module = ModuleType("right")
+    vars(module).update(_run(_cells(Path(file).resolve().parent)))
+    return module
+
+
+def _cells(folder: Path) -> tuple[Cell, ...]:
+    return tuple(
+        replace(cell, source=as_source(recall(cell))) if cell.kind == "recall" else cell
+        for cell in read_cells(folder / "lesson.md")
+    )
+
+
+def _prelude(cells: Sequence[Cell]) -> list[tuple[Cell, ast.Module]]:
+    prelude = [(c, c.tree()) for c in cells if c.kind in ("setup", "recall", "given")]
+    for cell, tree in prelude:
+        if cell.kind == "setup":  # its plotting and data imports are slow, and no answer needs them
+            tree.body = [
+                statement
+                for statement in tree.body
+                if isinstance(statement, ast.Import | ast.ImportFrom)
+                and "likelab" not in ast.unparse(statement)
+            ]
+    return prelude
+
+
+def _run(cells: Sequence[Cell]) -> dict[str, Any]:
+    namespace: dict[str, Any] = {"__name__": "lesson"}
+    for cell, tree in _prelude(cells) + [(c, c.tree()) for c in cells if c.kind == "exercise"]:
+        with blaming(cell.path, cell.line):
+            exec(compile(tree, str(cell.path), "exec"), namespace)
+    return namespace

@@ -1,0 +1,179 @@
+"""Say what a common exception means for a beginner."""
+
+from __future__ import annotations
+
+import re
+
+from likelab.checking.key import Raised, Task
+from likelab.checking.verdict import Finding
+
+# (name, a pattern for "Kind: text", the sentence). The first match counts. Only an identifier is
+# ever copied into a sentence, since the exception's text may hold an input.
+MEANINGS = (
+    (
+        "wrong_signature",
+        r"TypeError: {name}\(\) (takes|missing)",
+        "Keep the parameters as given. The check calls `{name}({parameters})`.",
+    ),
+    (
+        "wrong_call",
+        r"TypeError: ([A-Za-z_]\w{,40})\(\) (?:takes|missing|got)",
+        "You call `{1}` with other arguments than it takes. Compare the call with its definition.",
+    ),
+    (
+        "scalar_only",
+        r"TypeError: only (length-1|size-1|0-dimensional) arrays",
+        "An array reached something that takes one number, such as `math.exp`, `math.log` or "
+        "`float`. NumPy's functions work on every entry at once.",
+    ),
+    (
+        "array_in_condition",
+        r"ValueError: The truth value of an array",
+        "`if`, `and`, `or`, `max` and `min` need one truth value, but they were given an array of "
+        "them. Compare whole arrays, or use `np.where` or `np.maximum`.",
+    ),
+    (
+        "array_only",
+        r"TypeError: ('(float|int|numpy\.\w+)' object (is not (iterable|subscriptable)|does not "
+        r"support item)|object of type '(float|int|numpy\.\w+)' has no len|(iteration over a 0-d|"
+        r"len\(\) of unsized))|AttributeError: '(float|int|bool)' object has no attribute"
+        r"|IndexError: invalid index to scalar",
+        "Your code treats a single number as if it were an array, by looping over it, indexing it "
+        "or asking for its shape or one of its methods.",
+    ),
+    (
+        "product_shapes",
+        r"ValueError: (matmul: Input operand \d has a mismatch|shapes .* not aligned)",
+        "The shapes in a matrix product do not fit: in `A @ B`, the last axis of `A` must be as "
+        "long as the first of `B`. Check the order, and whether a transpose is missing or spare.",
+    ),
+    (
+        "product_of_number",
+        r"ValueError: matmul: Input operand \d does not have enough|TypeError: unsupported .* @",
+        "`@` needs an array on each side, and one side is a single number. Scale with `*`.",
+    ),
+    (
+        "broadcast_shapes",
+        r"ValueError: (operands could not be broadcast|could not broadcast|non-broadcastable)",
+        "Two arrays of different shapes meet entry by entry. NumPy lines shapes up from the right: "
+        "look for a `*` that should be `@`, a wrong `axis`, or a missing `[:, None]`.",
+    ),
+    (
+        "caret_for_power",
+        r"TypeError: (ufunc 'bitwise_xor'|unsupported operand type\(s\) for \^)",
+        "In Python, `^` is not a power. Write `a ** b`, and `np.exp(z)` for a power of e.",
+    ),
+    (
+        "missing_times",
+        r"TypeError: '(numpy\.\w+|float|int)' object is not callable",
+        "A number or an array is followed by `(`, so Python tries to call it. Write `a * (b)` to "
+        "multiply, `a[i]` to index, and `.shape` or `.T` without brackets.",
+    ),
+    (
+        "not_called",
+        r"TypeError: .*'(function|builtin_function_or_method|numpy\.ufunc|method)'",
+        "A function is used as if it were a value. Call it, with its arguments in round brackets.",
+    ),
+    (
+        "list_arithmetic",
+        r"TypeError: ((unsupported|bad) operand .*'list'|can't multiply sequence)",
+        "A Python list does not do arithmetic entry by entry. Turn it into an array first.",
+    ),
+    (
+        "none_used",
+        r"(TypeError|AttributeError): .*'NoneType'",
+        "A value on this line is `None`. Does one of your functions lack a `return`?",
+    ),
+    (
+        "integer_in_place",
+        r"\w*TypeError: Cannot cast ufunc",
+        "`+=` and its kin write into an existing array, and this one holds only integers. Start "
+        "from floats, or write `a = a + b`.",
+    ),
+    (
+        "natural_log",
+        r"NameError: name 'ln'|AttributeError: module '\w+' has no attribute 'ln'",
+        "The natural logarithm is called `np.log`.",
+    ),
+    (
+        "numpy_prefix",
+        r"NameError: name '(exp|log|log1p|sqrt|dot|zeros|ones|mean|pi|e|diag|outer|argmax)'",
+        "Python does not know `{1}` by itself. NumPy's is `np.{1}`.",
+    ),
+    (
+        "undefined_name",
+        r"NameError: name '([^\W\d]\w{,40})'",
+        "`{1}` is not defined. Check its spelling and its capitals; if an earlier cell defines "
+        "it, run that cell.",
+    ),
+    (
+        "used_before_set",
+        r"UnboundLocalError: .*variable '([^\W\d]\w{,40})'",
+        "`{1}` is used before your function gives it a value. Give it a starting value, or, if it "
+        "names a function too, call your variable something else.",
+    ),
+    (
+        "no_such_attribute",
+        r"AttributeError: .* has no attribute '([^\W\d]\w{,40})'",
+        "There is no `.{1}` on that object. Check the spelling, and what kind of thing it is.",
+    ),
+    (
+        "shape_not_tuple",
+        r"TypeError: Cannot interpret '.*' as a data type",
+        "A shape is one argument, with brackets of its own: `np.zeros((rows, columns))`.",
+    ),
+    (
+        "float_as_count",
+        r"TypeError: '[\w.]+' object cannot be interpreted as an integer|TypeError: only integer "
+        r"scalar|IndexError: (only integers|arrays used as indices)",
+        "A count or an index must be a whole number, and here it is something else.",
+    ),
+    (
+        "no_such_axis",
+        r"AxisError|IndexError: (too many indices|tuple index)",
+        "Your code asks for an axis that this array does not have. Axes count from 0.",
+    ),
+    (
+        "index_out_of_range",
+        r"IndexError: .*out of (bounds|range)",
+        "An index runs past the end. Indices start at 0; check too that rows and columns are not "
+        "mixed up, and that no size is fixed in your code.",
+    ),
+    (
+        "join_shapes",
+        r"ValueError: all the input array",
+        "The arrays that you join must have the same number of axes, and the same length on "
+        "every axis but the one along which they are joined.",
+    ),
+    (
+        "array_into_entry",
+        r"ValueError: setting an array element with a sequence",
+        "A whole array is being put where there is room for one number.",
+    ),
+    (
+        "overflow",
+        r"OverflowError|FloatingPointError: overflow",
+        "A number on the way grew too large for a float. `exp` overflows past about 709, and "
+        "powers and factorials have such limits too.",
+    ),
+    (
+        "outside_domain",
+        r"ZeroDivisionError|ValueError: (math domain error|expected a (positive|nonnegative))",
+        "Your code divides by 0, or takes the log or root of a number that has none.",
+    ),
+    (
+        "not_invertible",
+        r"LinAlgError",
+        "The matrix that you solve with or invert is not square, or has no inverse.",
+    ),
+    ("endless_recursion", r"RecursionError", "Your function calls itself without end."),
+)
+
+
+def explain(raised: Raised, task: Task) -> list[Finding]:
+    said = f"{raised.kind}: {raised.text}"
+    for name, pattern, sentence in MEANINGS:
+        if match := re.match(pattern.replace("{name}", task.name), said):
+            fields = {"name": task.name, "parameters": ", ".join(task.parameters)}
+            return [Finding(name, sentence.format("", *match.groups(), **fields))]
+    return []

@@ -1,0 +1,42 @@
+"""Exercises call earlier ones. Practice waits for those; marking puts the right ones in."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from likelab.checking.judging import judge
+from likelab.checking.key import Key, Task, Trial
+from likelab.checking.verdict import Verdict
+
+# Runs the learner's answer to a task, with the named earlier exercises replaced by right ones.
+Attempt = Callable[[Task, frozenset[str]], Trial]
+
+
+def practise(key: Key, name: str, attempt: Attempt) -> Verdict:
+    """The verdict for a learner at work, who should mend the earliest fault first."""
+    exercise = key.exercises[name]
+    trial = attempt(exercise.task, frozenset())
+    for earlier in exercise.task.earlier:
+        if earlier in trial.uses and not trial.borrowed:
+            before = practise(key, earlier, attempt)
+            if before.status == "waiting":
+                return before
+            if not before.passed:
+                return Verdict("waiting", f"This relies on `{earlier}`. Get that to pass first.")
+    return judge(exercise, trial)
+
+
+def mark(key: Key, name: str, attempt: Attempt) -> Verdict:
+    """The verdict for marks: a wrong earlier answer neither costs this one nor rescues it."""
+    exercise = key.exercises[name]
+    earlier = frozenset(exercise.task.earlier)
+    trial = attempt(exercise.task, earlier)
+    verdict = judge(exercise, trial)
+    own = earlier.intersection(trial.uses)
+    if verdict.passed or trial.stopped or not own:
+        return verdict
+    # The answer may count on something extra in the learner's own, right, earlier answer.
+    again = judge(exercise, attempt(exercise.task, earlier - own))
+    if again.passed and all(mark(key, used, attempt).passed for used in sorted(own)):
+        return again
+    return verdict

@@ -1,0 +1,165 @@
+"""What a learner calls in a notebook: begin, check, hint, solution, ask and %%needs."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+import sys
+from collections import Counter
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from likelab import course
+from likelab.checking.cards import GREY, Card, in_kernel, show, verdict_card
+from likelab.checking.key import Key, read_key
+from likelab.checking.marking import practise
+from likelab.checking.running import SECONDS, run, swapped
+from likelab.checking.verdict import Verdict
+from likelab.errors import LikelabError
+
+
+@dataclass
+class Session:
+    key: Key
+    hints_seen: Counter[str] = field(default_factory=Counter)
+
+    def verdict(self, name: str, namespace: dict[str, Any]) -> Verdict:
+        return practise(self.key, name, lambda task, _: run(task, namespace, SECONDS))
+
+
+_session: Session | None = None
+
+
+def begin(lesson: str) -> None:
+    """Load the lesson's checks. Every lesson's first cell calls this."""
+    global _session
+    _session = Session(practice_key(lesson, Path.cwd()))
+    if "IPython" in sys.modules and (shell := sys.modules["IPython"].get_ipython()):
+        shell.register_magic_function(_needs, "cell", "needs")
+
+
+def practice_key(lesson: str, folder: Path) -> Key:
+    """The key in the notebook's folder or, if the notebook was moved without it, the course's."""
+    for place in folder, course.nearest() / course.RELEASE / lesson:
+        path = place / course.KEY_FILE
+        if path.is_file() and (key := read_key(path)).lesson == lesson:
+            return key
+    raise LikelabError(f"The {course.KEY_FILE} of lesson {lesson} should be beside the notebook.")
+
+
+def check(function: Any) -> None:
+    """Test your answer to an exercise, and name the mistake if there is one."""
+    # Always None: nbgrader gives full marks to a test cell that ends in almost any other value.
+    grading = os.environ.get("NBGRADER_EXECUTION")
+    session, namespace = _current(), sys._getframe(1).f_globals
+    name = _name(function, namespace)
+    if isinstance(function, str) or namespace.get(name) is function:
+        verdict = session.verdict(name, namespace)
+    else:
+        home = getattr(function, "__globals__", {})
+        with swapped(home, {name: function}):
+            verdict = session.verdict(name, home)
+    if grading == "autograde" and verdict.status == "waiting":
+        return  # the hidden test that follows puts the right earlier answer in, and decides
+    if grading and not verdict.passed:
+        raise LikelabError(f"{name}: {verdict.message}")
+    stuck = verdict.status not in ("passed", "waiting")
+    verdict_card(name, verdict, f"Stuck? Run `hint({name})` in a new cell." * stuck).show()
+
+
+def hint(function: Any) -> None:
+    """Show the next hint for an exercise."""
+    session = _current()
+    name = _name(function, sys._getframe(1).f_globals)
+    hints = session.key.exercises[name].hints
+    seen = session.hints_seen[name] = min(session.hints_seen[name] + 1, len(hints))
+    for number, text in enumerate(hints[:seen], 1):
+        footer = ""
+        if number == seen < len(hints):
+            footer = "Run this cell again for the next hint."
+        elif number == seen and _worked(session.key, name):
+            footer = f"That was the last hint. `solution({name})` shows a worked answer."
+        Card(f"Hint {number} of {len(hints)} for `{name}`", text, footer=footer).show()
+
+
+def solution(function: Any) -> None:
+    """Show the worked answer to an exercise after its hints, or to a written question."""
+    session = _current()
+    written = isinstance(function, str) and function not in session.key.exercises
+    name = function if written else _name(function, sys._getframe(1).f_globals)
+    worked = _worked(session.key, name)
+    if worked is None:
+        Card("No worked answer", f"This copy of the lesson has none for `{name}`.", GREY).show()
+    elif not written and session.hints_seen[name] < len(session.key.exercises[name].hints):
+        Card("Hints first", f"Run `hint({name})` until you have seen them all.", GREY).show()
+    else:
+        show({"text/markdown": worked, "text/plain": worked})
+
+
+def ask(question: str) -> None:
+    """Show the buttons of a concept question."""
+    from likelab.checking.quiz import quiz
+
+    choices = _current().key.questions.get(question)
+    if choices is None:
+        raise LikelabError(f"This lesson has no question {question!r}.")
+    forms = {"text/plain": "Run this cell in JupyterLab to answer the question."}
+    show({**quiz(choices)._repr_mimebundle_(), **forms} if in_kernel() else forms)
+
+
+def _needs(line: str, cell: str) -> None:
+    """Run this cell once the exercises named after %%needs have passed their checks."""
+    session, shell = _current(), sys.modules["IPython"].get_ipython()
+
+    def ready(name: str) -> bool:
+        if name in session.key.exercises:
+            return session.verdict(name, shell.user_ns).passed
+        return name in shell.user_ns
+
+    if missing := [f"`{name}`" for name in line.split() if not ready(name)]:
+        message = (
+            f"This cell uses your {' and '.join(missing)}. Come back and run it after that passes."
+        )
+        Card("… Waiting", message, GREY).show()
+    elif not (result := shell.run_cell(cell)).success:
+        # The traceback has been shown; this stops Run All as any error would.
+        error = result.error_before_exec or result.error_in_exec
+        raise LikelabError(f"This cell stopped with {type(error).__name__}.")
+
+
+def _current() -> Session:
+    global _session
+    if _session is None:
+        if not Path(course.KEY_FILE).is_file():
+            raise LikelabError("No lesson is open. Run the notebook's first code cell.")
+        _session = Session(read_key(Path(course.KEY_FILE)))
+    return _session
+
+
+def _name(function: Any, namespace: dict[str, Any]) -> str:
+    exercises = _current().key.exercises
+    own = function if isinstance(function, str) else getattr(function, "__name__", "")
+    bound = [name for name in exercises if name in namespace and namespace[name] is function]
+    if own in exercises and (own in bound or not bound):
+        return own
+    if bound:
+        return bound[-1]
+    raise LikelabError(
+        "Pass one of this lesson's functions, by its name alone and without calling it: "
+        f"{', '.join(exercises)}."
+    )
+
+
+def _worked(key: Key, name: str) -> str | None:
+    """The answer as Markdown. It comes from the source notebook, which a handout lacks."""
+    path = course.notebook_in(course.nearest() / course.SOURCE / key.lesson)
+    if not (key.reveal and path.is_file()):
+        return None
+    for cell in json.loads(path.read_bytes())["cells"]:
+        grader = cell["metadata"].get("nbgrader", {})
+        if grader.get("solution") and grader["grade_id"] == name:
+            text = re.sub(r" *### (BEGIN|END) SOLUTION\n?", "", "".join(cell["source"]))
+            return f"```python\n{text.rstrip()}\n```" if cell["cell_type"] == "code" else text
+    return None

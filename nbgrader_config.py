@@ -1,0 +1,14 @@
+"""Lets stock nbgrader commands run from this folder."""
+
+from pathlib import Path
+
+c = get_config()  # noqa: F821
+
+c.CourseDirectory.root = str(Path(__file__).resolve().parent)
+c.CourseDirectory.course_id = "likelab"
+c.CourseDirectory.source_directory = "solutions"
+c.CourseDirectory.release_directory = "notebooks"
+
+# generate_assignment copies whatever is not ignored into the release. The patterns are wide so
+# that they also catch lesson-Copy1.md, exercises.py~ and the like.
+c.CourseDirectory.ignore = [".*", "__pycache__", "feedback", "*.md*", "*.py*", "*~", "*.txt"]

@@ -1,0 +1,468 @@
+import numpy as np
+
+from likelab.authoring import answers, exercise, with_ones
+
+right = answers(__file__)
+
+
+def probabilities(rng):
+    yield dict(p=rng.uniform(0.6, 0.9))
+    yield dict(p=rng.uniform([0.05, 0.3, 0.6], [0.2, 0.45, 0.95]))
+    yield dict(p=rng.uniform(0.01, 0.99, size=(2, 4)))
+
+
+def scores(rng):
+    yield dict(z=rng.uniform(0.5, 3))
+    yield dict(z=np.array([-rng.integers(1, 5), 0, rng.integers(5, 9)]))
+    yield dict(z=rng.normal(0, 2, size=(2, 4)))
+
+
+def models(rng):
+    for m, n in (3, 1), (7, 3), (30, 4):
+        theta = rng.uniform(0.3, 1.2, size=n + 1) * rng.choice([-1, 1], size=n + 1)
+        yield dict(theta=theta, X=with_ones(rng.normal(size=(m, n))))
+
+
+@exercise(
+    points=1,
+    hints=[
+        "If an event has probability p, what is the probability that it does not happen?",
+        "Python divides before it subtracts, so the bottom of the fraction needs brackets.",
+    ],
+)
+def odds(rng):
+    yield from probabilities(rng)
+
+
+@odds.mistake
+def odds_against(p):
+    """These are the odds against the event. The chance that it happens goes on top."""
+    return (1 - p) / p
+
+
+@odds.mistake
+def brackets_missing(p):
+    """Everything comes out as 0, as it does from `p / 1 - p`. Bracket the bottom of the fraction."""
+    return p / 1 - p
+
+
+@odds.mistake
+def odds_to_probability(p):
+    """With a plus below, this turns odds into a probability. The chance of "not" is 1 minus p."""
+    return p / (1 + p)
+
+
+@odds.mistake
+def product(p):
+    """You multiplied the two chances. Odds divide one by the other."""
+    return p * (1 - p)
+
+
+@exercise(
+    points=1,
+    forbid=["logit"],
+    hints=[
+        "Two steps: from probability to odds, then from odds to their logarithm.",
+        "The whole fraction goes inside `np.log`. Test yourself: `logit(0.5)` should be 0.",
+    ],
+)
+def logit(rng):
+    yield from probabilities(rng)
+
+
+@logit.mistake
+def sign_flipped(p):
+    """Every sign is flipped, as when the fraction is upside down. A likely event should have
+    positive log-odds."""
+    return np.log((1 - p) / p)
+
+
+@logit.mistake
+def log_missing(p):
+    """These are the odds. The logit is their logarithm."""
+    return p / (1 - p)
+
+
+@logit.mistake
+def ratio_of_logs(p):
+    """You divided one logarithm by another. The log of a ratio is a difference of logs."""
+    return np.log(p) / np.log(1 - p)
+
+
+@logit.mistake
+def log_of_top(p):
+    """Only the top of the fraction is inside the logarithm."""
+    return np.log(p) / (1 - p)
+
+
+@logit.mistake
+def log_probability(p):
+    """This is the log of the probability, which is never positive. Take the log of the odds."""
+    return np.log(p)
+
+
+@logit.mistake
+def inverse(p):
+    """This is the sigmoid, which goes the other way: from log-odds to a probability."""
+    return right.sigmoid(p)
+
+
+@exercise(
+    points=1,
+    atol=1e-15,
+    forbid=["expit", "log_expit", "softmax"],
+    hints=[
+        "Translate the last line of the derivation. The whole bottom of the fraction needs brackets.",
+        "Only the negated score goes inside `np.exp`. Test yourself: σ(0) = 0.5, and σ(5) is near 1.",
+    ],
+)
+def sigmoid(rng):
+    yield from scores(rng)
+    yield dict(z=np.array([-30, -20, 20, 30]) + rng.uniform(size=4))
+
+
+@sigmoid.mistake
+def exponent_sign(z):
+    """Your curve falls where it should rise: it is σ(−z). Check the sign of the exponent."""
+    return 1 / (1 + np.exp(z))
+
+
+@sigmoid.mistake
+def one_inside_exp(z):
+    """The 1 has slipped inside the exponential. Close the bracket of `exp` before you add it."""
+    return 1 / np.exp(1 - z)
+
+
+@sigmoid.mistake
+def brackets_missing(z):
+    """This is 1 + e⁻ᶻ, as when Python reads `1 / 1 + ...` and divides first. Put the whole sum
+    below the line, in brackets."""
+    return 1 / 1 + np.exp(-z)
+
+
+@sigmoid.mistake
+def minus_below(z):
+    """The bottom of the fraction is a difference, so it can reach 0. It should be a sum."""
+    return np.divide(1, 1 - np.exp(-z))
+
+
+@sigmoid.mistake
+def minus_outside(z):
+    """The minus sign is outside the exponential. It belongs to z: e⁻ᶻ is not −eᶻ."""
+    return np.divide(1, 1 - np.exp(z))
+
+
+@sigmoid.mistake
+def forms_mixed(z):
+    """You have the top of one form of σ and the bottom of the other. eᶻ goes over 1 + eᶻ."""
+    return np.exp(z) / (1 + np.exp(-z))
+
+
+@sigmoid.mistake
+def one_missing(z):
+    """This is eᶻ, the odds, which can exceed 1. The bottom of the fraction needs its "1 +"."""
+    return np.exp(z)
+
+
+@exercise(
+    points=2,
+    hints=[
+        "The scores are the matrix product that you wrote in lesson 00. `X` has its ones already.",
+        "Your `sigmoid` takes the whole vector of scores at once.",
+    ],
+)
+def predict_proba(rng):
+    yield from models(rng)
+
+
+@predict_proba.mistake
+def no_sigmoid(theta, X):
+    """These are the scores, which can be any number. Squash them into probabilities."""
+    return X @ theta
+
+
+@predict_proba.mistake
+def entry_by_entry(theta, X):
+    """You squashed each weight-times-feature on its own. Add them into one score for each row
+    first: `@`, not `*`."""
+    return right.sigmoid(X * theta)
+
+
+@predict_proba.mistake
+def squashed_features(theta, X):
+    """You squashed the features, and then weighted them. The weighted sum goes inside σ."""
+    return right.sigmoid(X) @ theta
+
+
+@predict_proba.mistake
+def other_class(theta, X):
+    """This is the probability that y = 0. The score is negated once too often."""
+    return right.sigmoid(-X @ theta)
+
+
+@predict_proba.mistake
+def labels(theta, X):
+    """You returned decisions, 0 or 1. Return the probabilities themselves."""
+    return X @ theta >= 0
+
+
+@predict_proba.mistake
+def intercept_twice(theta, X):
+    """The intercept is counted twice. The column of ones in `X` already brings it in."""
+    return right.sigmoid(theta[0] + X @ theta)
+
+
+@predict_proba.mistake
+def no_intercept(theta, X):
+    """The intercept `theta[0]` is left out of the score."""
+    return right.sigmoid(X[:, 1:] @ theta[1:])
+
+
+@exercise(
+    points=2,
+    hints=[
+        "The notes' function returns the odds after the change. A ratio needs two odds.",
+        "Divide the odds after by the odds before, or use the formula in which z has cancelled.",
+    ],
+)
+def odds_ratio(rng):
+    for n, j in (1, 1), (3, 2), (4, 4):
+        x = np.append(1, rng.uniform(0.5, 1.5, size=n))
+        theta = rng.uniform(0.3, 1, size=n + 1) * rng.choice([-1, 1], size=n + 1)
+        yield dict(theta=theta, x=x, j=j, change=rng.uniform(1.5, 3) * (-1) ** j)
+
+
+def before_and_after(theta, x, j, change):
+    return right.sigmoid(theta @ x), right.sigmoid(theta @ x + theta[j] * change)
+
+
+@odds_ratio.mistake
+def odds_after(theta, x, j, change):
+    """This is still the notes' answer: the odds after the change. An odds ratio compares them
+    with the odds before."""
+    return right.odds_ratio_from_notes(theta, x, j, change)
+
+
+@odds_ratio.mistake
+def ratio_of_probabilities(theta, x, j, change):
+    """You divided one probability by another. Turn each into odds first."""
+    before, after = before_and_after(theta, x, j, change)
+    return after / before
+
+
+@odds_ratio.mistake
+def difference_of_odds(theta, x, j, change):
+    """You subtracted the two odds. A ratio divides them."""
+    before, after = before_and_after(theta, x, j, change)
+    return right.odds(after) - right.odds(before)
+
+
+@odds_ratio.mistake
+def before_over_after(theta, x, j, change):
+    """The ratio is upside down: the odds after the change go on top."""
+    return np.exp(-theta[j] * change)
+
+
+@odds_ratio.mistake
+def one_unit(theta, x, j, change):
+    """This is the odds ratio for a rise of 1. `change` is not used."""
+    return np.exp(theta[j])
+
+
+@odds_ratio.mistake
+def change_outside(theta, x, j, change):
+    """Two units multiply the odds twice over, so `change` belongs in the exponent."""
+    return np.exp(theta[j]) * change
+
+
+@odds_ratio.mistake
+def log_odds_change(theta, x, j, change):
+    """This is what is added to the log-odds. Undo the log to get what multiplies the odds."""
+    return theta[j] * change
+
+
+@exercise(
+    points=1,
+    hints=[
+        "The fraction 1/(1 + e⁻ᶻ) appears twice in the last line. You have a function for it.",
+        "Python needs a `*` before a bracket. Test yourself: the slope at z = 0 is 0.25.",
+    ],
+)
+def sigmoid_slope(rng):
+    yield from scores(rng)
+
+
+@sigmoid_slope.mistake
+def score_for_probability(z):
+    """You used z(1 − z). It is σ(z), the probability, that goes in both places."""
+    return z * (1 - z)
+
+
+@sigmoid_slope.mistake
+def one_minus_inside(z):
+    """Your second factor is σ(1 − z). It should be 1 minus σ(z): squash first, then subtract."""
+    return right.sigmoid(z) * right.sigmoid(1 - z)
+
+
+@sigmoid_slope.mistake
+def second_factor_raw(z):
+    """Your second factor is 1 − z. It needs σ too."""
+    return right.sigmoid(z) * (1 - z)
+
+
+@sigmoid_slope.mistake
+def plus_for_minus(z):
+    """Your second factor is 1 + σ(z), so the slope never fades on the right. Check its sign."""
+    return right.sigmoid(z) * (1 + right.sigmoid(z))
+
+
+@sigmoid_slope.mistake
+def brackets_missing(z):
+    """Everything comes out as 0, as it does from `s * 1 - s`. Bracket the second factor."""
+    return 0.0 * z
+
+
+@exercise(
+    points=2,
+    atol=1e-15,
+    forbid=["expit", "log_expit", "softmax"],
+    no_overflow=True,
+    hints=[
+        "`np.where` computes both of its choices in full before it picks, so both must be safe.",
+        "Compute u once, from minus the absolute value. Then build both fractions out of u.",
+    ],
+)
+def stable_sigmoid(rng):
+    yield dict(z=rng.uniform([-3, 0.5], [-0.5, 3]))
+    yield dict(z=np.array([-rng.uniform(800, 2000), 0]))
+    yield dict(z=np.array([rng.uniform(800, 2000), -2]))
+    yield dict(z=np.array([-30, -20, -1, 2, 20]) - rng.uniform(size=5))
+
+
+@stable_sigmoid.mistake
+def overflows_below(z):
+    """For a very negative z, your `exp` overflows: −z is then huge. Keep every exponent at or
+    below 0."""
+    return 1 / (1 + np.exp(-z))
+
+
+@stable_sigmoid.mistake
+def overflows_above(z):
+    """For a very positive z, your `exp` overflows. Keep every exponent at or below 0."""
+    return np.exp(z) / (1 + np.exp(z))
+
+
+@stable_sigmoid.mistake
+def overflows_both_ways(z):
+    """Your `exp` overflows at both ends. The exponent must be minus |z|, in both choices:
+    `np.where` computes each for every entry before it picks."""
+    return np.where(z >= 0, 1 / (1 + np.exp(-z)), np.exp(z) / (1 + np.exp(z)))
+
+
+@stable_sigmoid.mistake
+def sign_forgotten(z):
+    """This is σ(|z|), which is never below ½. Negative scores need the other fraction."""
+    return right.sigmoid(np.abs(z))
+
+
+@stable_sigmoid.mistake
+def sides_swapped(z):
+    """The two fractions are on the wrong sides, so your curve falls where it should rise."""
+    return right.stable_sigmoid(-z)
+
+
+@exercise(
+    points=2,
+    hints=[
+        "From z = d‖w‖, the distance is the score divided by a length.",
+        "The score uses all of θ. The length leaves out the intercept.",
+    ],
+)
+def signed_distance(rng):
+    for case in models(rng):
+        case["X"][:2, 1:] = np.sign(case["theta"][1:]) * [[5], [-5]]  # one on each side
+        yield case
+
+
+@signed_distance.mistake
+def intercept_in_length(theta, X):
+    """Your length includes the intercept. θ₀ shifts the boundary, but is no part of w."""
+    return X @ theta / np.linalg.norm(theta)
+
+
+@signed_distance.mistake
+def score_only(theta, X):
+    """This is the score, which grows when the weights are scaled up. Divide by the length of w."""
+    return X @ theta
+
+
+@signed_distance.mistake
+def squared_length(theta, X):
+    """You divided by the sum of squares. The length is its square root."""
+    return X @ theta / np.sum(theta[1:] ** 2)
+
+
+@signed_distance.mistake
+def times_length(theta, X):
+    """You multiplied the score by the length of w. To solve z = d‖w‖ for d, divide."""
+    return X @ theta * np.linalg.norm(theta[1:])
+
+
+@signed_distance.mistake
+def no_intercept(theta, X):
+    """The intercept is missing from the score. Only the length leaves it out."""
+    return X[:, 1:] @ theta[1:] / np.linalg.norm(theta[1:])
+
+
+@signed_distance.mistake
+def probability_on_top(theta, X):
+    """You divided the probability by the length. It is the score that grows with distance."""
+    return right.sigmoid(X @ theta) / np.linalg.norm(theta[1:])
+
+
+@exercise(
+    points=1,
+    hints=[
+        "The threshold is a probability, so compare it with what `predict_proba` returns.",
+        "Put the comparison in brackets before `.astype(int)`. Which comparison lets a tie through?",
+    ],
+)
+def predict_label(rng):
+    tie = int(rng.integers(2, 9))
+    X = with_ones(tie + rng.permutation([-1, 0, 1]))
+    yield dict(theta=np.array([-tie, 1.0]), X=X, threshold=0.5)
+    for threshold in rng.uniform(0.1, 0.3), rng.uniform(0.7, 0.9):
+        z = rng.permutation(np.linspace(-3, 3, 24) + rng.uniform(-0.1, 0.1))
+        theta, others = rng.uniform(0.5, 1.5, size=3), rng.normal(size=24)
+        X = with_ones(np.column_stack([others, (z - theta[0] - theta[1] * others) / theta[2]]))
+        yield dict(theta=theta, X=X, threshold=threshold)
+
+
+@predict_label.mistake
+def tie_goes_to_zero(theta, X, threshold):
+    """Right except for a tie: a probability exactly at the threshold should count as 1."""
+    return right.predict_proba(theta, X) > threshold
+
+
+@predict_label.mistake
+def score_compared(theta, X, threshold):
+    """You compared the score with the threshold, but the threshold is a probability."""
+    return X @ theta >= threshold
+
+
+@predict_label.mistake
+def fixed_threshold(theta, X, threshold):
+    """You always cut at ½. Use the `threshold` that is passed in."""
+    return X @ theta >= 0
+
+
+@predict_label.mistake
+def comparison_reversed(theta, X, threshold):
+    """The comparison is the wrong way round: high probabilities should give 1."""
+    return right.predict_proba(theta, X) <= threshold
+
+
+@predict_label.mistake
+def probabilities_returned(theta, X, threshold):
+    """These are the probabilities. Compare them with the threshold to get 0 or 1."""
+    return right.predict_proba(theta, X)
