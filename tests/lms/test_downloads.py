@@ -287,6 +287,16 @@ def test_nbgraders_tree(read):
     assert [entry.id for entry in got.missing] == ["bo"]
 
 
+def test_a_folder_of_the_students_own_is_not_taken_for_another_assignment(read):
+    files = {f"al/{LESSON}/a.ipynb": b"1", "bo/work/a.ipynb": b"2", "cy/04-newton/a.ipynb": b"3"}
+    assert by_id(read(files, "in")) == {"al": [b"1"], "bo": [b"2"]}
+
+
+def test_brightspace_numbers_in_the_other_order(read):
+    got = read({f"9-{n} - S {n} - Dec 5, 2026 926 PM - a.ipynb": n for n in "12"})
+    assert by_id(got) == {"1": [b"1"], "2": [b"2"]}
+
+
 @pytest.mark.skipif(sys.platform != "linux", reason="needs links, and names that differ in case")
 def test_links_are_not_followed_and_similar_names_stay_apart(tmp_path, read):
     (tmp_path / "secret.ipynb").write_bytes(notebook("secret"))

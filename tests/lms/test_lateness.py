@@ -3,12 +3,12 @@
 from decimal import Decimal
 
 import pytest
-from lms_sheets import filled, grades, score
 
 from likelab.classroom.export import Listed
 from likelab.classroom.lateness import Policy
 from likelab.classroom.lms.dates import find_zone, read_time
 from likelab.errors import LikelabError
+from lms_sheets import filled, grades, score
 
 SHEET = "Last Name,First Name,Username,Gradient ascent [Total Pts: 100 Score] |1\nDoe,Jo,jo,\n"
 NEW_YORK = "America/New_York"

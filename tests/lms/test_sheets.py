@@ -9,11 +9,11 @@ from decimal import Decimal
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from lms_sheets import filled, grades, score
 
 from likelab.classroom.export import Listed
 from likelab.classroom.lms.tables import read_table
 from likelab.errors import LikelabError
+from lms_sheets import filled, grades, score
 
 # "§" is the cell that should become 7.5.
 SHEETS = {
@@ -101,6 +101,9 @@ ONE = [score("canvas", "1", "s1")]
         ("03-gradient-ascent", ["Quiz on gradient ascent", "03 Gradient Ascent"], None, 71),
         ("03-gradient-ascent", ["Quiz on gradient ascent", "Lab: gradient ascent"], None, None),
         ("03-gradient-ascent", ["Homework 3"], None, None),
+        ("03-gradient-ascent", ["Quiz on gradient ascent", "Lab 3"], None, None),
+        ("02-likelihood", ["Likelihood Lab 1"], None, None),
+        ("04-newtons-method", ["Lab 3", "Likelihood Lab 4: Newton’s method"], None, 71),
         ("01-logistic", ["Logistic regression"], None, None),
         ("02-logistic-regression", ["Logistic", "Logistic regression"], None, 71),
         ("09-em", ["Problem set", "EM for mixtures", "Lab 9: EM"], None, 72),
@@ -183,6 +186,7 @@ def brightspace(*names):
         (["Jo Doe", "Al Roe"], ["Jo Doe", "Jo Doe", "Al Roe"], ["", "3"]),
         (["Wei Li", "Li Wei", "Al Roe"], ["Wei Li", "Al Roe"], ["1", "", "2"]),
         (["Wei Li", "Li Wei", "Al Roe"], ["Wei Li", "Roe Al"], ["", "1", "2"]),
+        (["Li Wei", "Al Roe", "Jo Doe"], ["Wei Li", "Al Roe", "Jo Doe"], ["", "2", "3"]),
         (["Wei Li", "Li Wei"], ["Wei Li"], ["", ""]),
         (["伟 李", "Al O'Roe"], ["李伟", "ORoe, Al"], ["1", "2"]),
         (["Jose Doe", "Al Roe"], ["José Doe", "Al Roe"], ["", "2"]),
@@ -239,7 +243,16 @@ def test_moodle_groups_in_any_language(tmp_path, header, participant, maximum, y
     scores = [score("moodle", "4", "Team A"), score("moodle", "1", "Renamed team")]
     result = filled(tmp_path, "\n".join([header, *rows]), scores)
     assert grades(result) == [cell, cell, "", ""]
-    assert result.listed[Listed.UNMATCHED] == ["Renamed team (1) is not in sheet.csv."]
+    assert result.listed[Listed.UNMATCHED] == [
+        "Renamed team (1) has the number of S 1 (1) on line 2, but not the name."
+    ]
+
+
+def test_a_moodle_number_counts_only_with_a_name_that_fits(tmp_path):
+    sheet = "Identifier,Full name,Grade,Maximum grade\n"
+    sheet += "Participant 1,Student 1,,4\nParticipant 2,Jo Doe-Roe,,4\n"
+    scores = [score("moodle", "1", "Group 1"), score("moodle", "2", "Jo Doe")]
+    assert grades(filled(tmp_path, sheet, scores)) == ["", "3"]
 
 
 def test_moodles_blind_marking(tmp_path):
@@ -289,3 +302,25 @@ def test_a_canvas_group_is_pointed_out_or_found_in_a_column(tmp_path):
 def test_a_sheet_that_cannot_be_used_is_explained(tmp_path, sheet, message):
     with pytest.raises(LikelabError, match=message):
         filled(tmp_path, sheet, ONE)
+
+
+@pytest.mark.parametrize(
+    "name, encoding",
+    [
+        ("Doë Rôtö-Veçsôfü", "utf-8"),
+        ("辧耻蛋核 辧耻蛋核辧耻", "utf-8"),
+        ("Vano 👨‍💻✅x", "utf-8"),
+        ("José Muñoz", "cp1252"),
+        ("Анна Смирнова", "cp1251"),
+        ("小明 王", "gb18030"),
+    ],
+)
+def test_names_are_read_in_the_sheets_encoding(tmp_path, name, encoding):
+    sheet = brightspace(name)
+    result = filled(tmp_path, sheet.encode(encoding), [score("brightspace", "9", name)])
+    assert result.data == sheet.replace(",,#", ",3,#").encode(encoding)
+
+
+def test_ids_that_went_through_pandas(tmp_path):
+    sheet = canvas("Gradient ascent").replace("S1,1,", "S1,1.0,")
+    assert grades(filled(tmp_path, sheet, ONE))[1] == "7.5"

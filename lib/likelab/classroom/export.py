@@ -10,11 +10,13 @@ from pathlib import Path
 
 from likelab.classroom.lateness import Policy, read_extensions
 from likelab.classroom.lms import columns
+from likelab.classroom.lms.directory import Directory
 from likelab.classroom.lms.entries import Entry
-from likelab.classroom.lms.matching import Directory, match, same_person
+from likelab.classroom.lms.matching import match, same_person
 from likelab.classroom.lms.roster import no_one_matches
 from likelab.classroom.lms.sheets import Column, Sheet, Student, read_sheet
 from likelab.classroom.lms.tables import fold
+from likelab.classroom.results import ClassResults
 from likelab.errors import LikelabError
 
 # What a grade cell may hold, folded.
@@ -32,6 +34,7 @@ class Listed(Enum):
     MISSING = "No grade, as nothing was handed in"
     EXCUSED = "Left alone, as excused, not assigned or locked in the LMS"
     GROUP = "Handed in under another name, as for a group (check the other members' grades)"
+    FLAGGED = "Exported, but worth a look"
     LATE = "Late"
     EXTENDED = "On time, by an extension"
 
@@ -42,6 +45,7 @@ class Score:
     earned: float | None  # None for work that could not be read
     out_of: float
     unmarked: int = 0  # written answers that wait for a mark
+    flags: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -60,7 +64,27 @@ class Filled:
     column: str
     points: Decimal
     count: int
+    rows: int
     listed: dict[Listed, list[str]]
+
+
+def scores_of(results: ClassResults, auto_only: bool) -> list[Score]:
+    """Of all who handed something in. Who did not is read from the sheet, which may be newer."""
+    lesson = results.lesson
+    out_of = lesson.auto_max if auto_only else lesson.auto_max + lesson.written_max
+    if not out_of:
+        raise LikelabError(f"{lesson.name} has no {'auto-graded ' * auto_only}points to export.")
+    scores = []
+    for student in results.students:
+        earned = student.auto_score
+        if earned is not None and not auto_only:
+            earned += student.written_score or 0
+        if student.status != "missing":
+            unmarked = 0 if auto_only else len(student.unmarked)
+            scores.append(Score(student.entry, earned, out_of, unmarked, student.flags))
+    if not scores:
+        raise LikelabError(f"No one in this class has handed in {lesson.name}.")
+    return scores
 
 
 def fill(
@@ -98,6 +122,10 @@ def fill(
         sheet.table.header[column.index],
         points,
         filler.count,
+        sum(
+            not student.is_test or student.record.line in filler.values
+            for student in sheet.students
+        ),
         {heading: filler.listed[heading] for heading in Listed if filler.listed[heading]},
     )
 
@@ -143,7 +171,10 @@ class _Filler:
             if not same:
                 self.values[student.record.line] = text
             self.count += 1
-            if self.lms == score.entry.lms == "canvas" and not same_person(score.entry, student):
+            self.listed[Listed.FLAGGED] += [f"{student.label}: {flag}" for flag in score.flags]
+            if self.lms == score.entry.lms == "canvas" and not same_person(
+                score.entry.name, student
+            ):
                 self.listed[Listed.GROUP].append(f"{student.label}, as {score.entry.name}")
 
     def _less_penalty(self, value: Decimal, entry: Entry, student: Student) -> Decimal:
@@ -157,6 +188,8 @@ class _Filler:
         less = max(Decimal(0), value - self.policy.share_lost(days or 0) * self.points)
         before, after = (columns.write_number(number, self.mark) for number in (value, less))
         span = "says Canvas" if days is None else f"{days} day{'s' * (days != 1)}"
+        if time := (entry.time or "")[:16].replace("T", " ") or student.time:
+            span += f" (handed in {time}{(entry.time or '').endswith('+00:00') * ' UTC'})"
         cost = f"{before} becomes {after}" if self.policy.penalty else "no penalty"
         self.listed[Listed.LATE].append(f"{student.label}, {span}: {cost}")
         return less

@@ -112,7 +112,10 @@ def read_extensions(
             extension = _extension(row[until], row[days], row[hours])
             if due and extension.until and extension.until.date() < due.date():
                 raise LikelabError(f"{row[until]!r} is before the due date.")
-            for student in find(next(filter(None, (row[column] for column in who(header))), "")):
+            named = [row[column] for column in who(header) if row[column]]
+            if not named:
+                raise LikelabError("no student is named.")
+            for student in find(named[0]):
                 if extensions.setdefault(student.record.line, extension) != extension:
                     raise LikelabError(f"{student.label} already has another extension.")
         except LikelabError as error:

@@ -1,3 +1,130 @@
+"""`likelab export`: a class's marks into the LMS's own grade sheet."""
+
+from decimal import Decimal
+from pathlib import Path
+
 import click
 
-COMMANDS: list[click.Command] = []
+from likelab.errors import LikelabError
+
+TABLE = click.Path(exists=True, dir_okay=False, path_type=Path)
+
+
+class Number(click.ParamType):
+    """Takes 7,5 and 10% too, and never NaN, as click's floats would."""
+
+    name = "number"
+
+    def __init__(self, most: int) -> None:
+        self.most = most
+
+    def convert(
+        self, value: str, param: click.Parameter | None, ctx: click.Context | None
+    ) -> Decimal:
+        from likelab.classroom.lms.columns import read_number
+
+        number = read_number(value.removesuffix("%").strip())
+        if number is None or not 0 < number <= self.most:
+            self.fail(f"{value!r} is not a plain number above 0 and up to {self.most}.", param, ctx)
+        return number
+
+
+@click.command()
+@click.argument("lesson")
+@click.option(
+    "--class",
+    "class_dir",
+    required=True,
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    help="The folder that `likelab grade` wrote.",
+)
+@click.option("--sheet", required=True, type=TABLE, help="The grade sheet, as the LMS gave it.")
+@click.option(
+    "-o",
+    "--output",
+    required=True,
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="The filled-in copy, to upload.",
+)
+@click.option("--auto-only", is_flag=True, help="Scale the auto-graded part to the full points.")
+@click.option("--column", help="The column's title, if it is not named after the lesson.")
+@click.option("--points", type=Number(10**6), help="Full marks, if the sheet does not say.")
+@click.option("--overwrite", is_flag=True, help="Replace grades that are already in the sheet.")
+@click.option(
+    "--match",
+    "matches",
+    multiple=True,
+    metavar="SUBMISSION=STUDENT",
+    help="Say whose a submission is. Repeat it for others, or for a group's members.",
+)
+@click.option("--due", metavar="TIME", help='As in "2027-01-15 23:59 America/New_York".')
+@click.option("--timezone", metavar="ZONE", help="The zone of the times that name none.")
+@click.option(
+    "--penalty",
+    type=Number(100),
+    metavar="PERCENT",
+    help="The percentage of full marks that each late day costs.",
+)
+@click.option("--late-days", type=click.IntRange(1), help="The days that Canvas's LATE stands for.")
+@click.option("--extensions", type=TABLE, help="A table with the columns student and until.")
+def export(
+    lesson: str,
+    class_dir: Path,
+    sheet: Path,
+    output: Path,
+    auto_only: bool,
+    column: str | None,
+    points: Decimal | None,
+    overwrite: bool,
+    matches: tuple[str, ...],
+    due: str | None,
+    timezone: str | None,
+    penalty: Decimal | None,
+    late_days: int | None,
+    extensions: Path | None,
+) -> None:
+    """Fill in the LMS's grade sheet with the marks of LESSON."""
+    from likelab import course
+    from likelab.classroom.export import Options, fill, scores_of
+    from likelab.classroom.folder import write_atomically
+    from likelab.classroom.gradebook import read_results
+    from likelab.classroom.lateness import Policy
+    from likelab.classroom.lms.columns import write_number
+    from likelab.classroom.lms.dates import find_zone, read_time
+
+    if not all("=" in pair for pair in matches):
+        raise click.BadParameter("write it as SUBMISSION=STUDENT.", param_hint="--match")
+    results = read_results(class_dir, lesson)
+    name = results.lesson.name
+    own = [class_dir / "gradebook.db", class_dir / "grades" / f"{name}.csv"]
+    for path in filter(None, [sheet, extensions, *own]):
+        if output.exists() and path.exists() and output.samefile(path):
+            raise LikelabError(f"-o would overwrite {path}. Name a new file.")
+    policy = Policy(
+        due=None if due is None else read_time(due),
+        zone=None if timezone is None else find_zone(timezone),
+        penalty=penalty or Decimal(0),
+        flagged_days=late_days,
+    )
+    pairs = [
+        (left.strip(), right.strip()) for left, _, right in (m.rpartition("=") for m in matches)
+    ]
+    options = Options(column, points, overwrite, pairs, policy, extensions)
+    others = [folder.name for folder in course.lessons(course.nearest())]
+    filled = fill(sheet, scores_of(results, auto_only), name, others, options)
+    output.parent.mkdir(parents=True, exist_ok=True)
+    write_atomically(output, filled.data)
+
+    for heading, lines in filled.listed.items():
+        click.secho(f"{heading.value}:", bold=True)
+        for line in lines:
+            # A name must not be able to steer the terminal.
+            click.echo("  " + "".join(c if c.isprintable() else " " for c in line))
+    click.echo(
+        f"Wrote {output}: {filled.count} of {filled.rows} students graded "
+        f"out of {write_number(filled.points)}{' (auto-graded part only)' * auto_only} "
+        f"in the column {filled.column!r}."
+    )
+
+
+COMMANDS: list[click.Command] = [export]

@@ -24,7 +24,8 @@ MAX_DOWNLOAD = 10_000 * MB
 MAX_FILES = 200_000
 MAX_STUDENT = 300 * MB
 MAX_STUDENT_FILES = 200
-MAX_DEPTH = 3
+MAX_DEPTH = 3  # of zips in a student's zip
+MAX_FOLDERS = 30  # of folders in folders
 EMPTY = "the folder is empty"
 
 # What zipfile raises for a damaged archive, a password or a compression that it lacks.
@@ -115,7 +116,7 @@ def list_folder(folder: Path, above: tuple[str, ...] = ()) -> Iterator[Item]:
     if not paths and len(above) == 1:
         yield replace(list_file(folder, (*above, ".")), refusal=EMPTY)
     for path in paths:
-        if path.is_dir() and not (above and path.is_symlink()):
+        if path.is_dir() and not (above and path.is_symlink()) and len(above) < MAX_FOLDERS:
             yield from list_folder(path, (*above, path.name))
         else:
             yield list_file(path, (*above, path.name))

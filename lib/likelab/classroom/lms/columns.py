@@ -1,6 +1,7 @@
 """Which column of a sheet is a lesson's, what it is worth, and how the sheet writes numbers."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from decimal import ROUND_HALF_UP, Decimal
 
@@ -8,16 +9,19 @@ from likelab.classroom.lms.sheets import Column, Sheet
 from likelab.classroom.lms.tables import fold, words
 from likelab.errors import LikelabError
 
+_OTHER_WORK = {"quiz", "exam", "midterm", "test", "discussion", "reading", "attendance"}
+
 
 def _topic(lesson: str) -> str:
     return f" {' '.join(words(lesson.lstrip('0123456789')))} "
 
 
 def names_lesson(title: str, lesson: str, others: Sequence[str] = ()) -> bool:
-    """ "Lab 3: Gradient Ascent" names 03-gradient-ascent, unless it names another lesson better."""
+    """Whether the title holds the words of the lesson's name, and not those of another lesson."""
     if fold(title).lstrip("0") == fold(lesson).lstrip("0"):
         return True
-    text, topic = f" {' '.join(words(title))} ", _topic(lesson)
+    # The course's own name holds that of its lesson on the likelihood.
+    text, topic = f" {' '.join(words(title))} ".replace(" likelihood lab ", " "), _topic(lesson)
     rivals = [_topic(other) for other in others if other != lesson]
     return topic in text and not any(rival in text and rival not in topic for rival in rivals)
 
@@ -33,6 +37,8 @@ def choose_column(sheet: Sheet, lesson: str, others: Sequence[str], wanted: str 
         return sheet.columns[0]  # a worksheet is that of one assignment
     else:
         named = [c for c in sheet.columns if names_lesson(c.title, lesson, others)]
+        if all(_OTHER_WORK.intersection(words(c.title)) for c in named):
+            named = []
         tiers = [[c for c in named if fold(c.title) == fold(lesson)], named]
     found = next(filter(None, tiers), [])
     if len(found) == 1:
@@ -65,7 +71,7 @@ def _own_mark(text: str) -> str:
 
 def read_number(text: str) -> Decimal | None:
     """None unless the text is a number, and one that can be read in only one way."""
-    text = re.sub(r"(?<=\d)\s(?=\d{3})", "", text)
+    text = re.sub(r"(?<=\d)\s(?=\d{3})", "", unicodedata.normalize("NFKC", text))
     if mark := _own_mark(text):
         text = text.replace("." if mark == "," else ",", "").replace(mark, ".")
     elif not re.fullmatch(r"-?\d+", text):

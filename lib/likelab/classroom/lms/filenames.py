@@ -40,7 +40,7 @@ _BLACKBOARD = re.compile(
     r"(?P<owner>.+?_.+?)_(?P<word>[^\W\d_]+)_(?P<time>\d{4}(?:-\d\d){5})(?:_(?P<file>.+)|\.txt)"
 )
 _BRIGHTSPACE = re.compile(
-    r"(?P<id>\d+)-\d+ ?- ?(?P<name>.+?) ?- "
+    r"(?P<id>\d+)-(?P<second>\d+) ?- ?(?P<name>.+?) ?- "
     r"(?P<time>(?:(?! - ).)*20\d\d(?:(?! - ).)*\s\d\d?[_.h]?\d\d(?:\s?[AaPp]\.?\s?[Mm]\.?)?)"
     r"(?: ?- (?P<file>.+))?"
 )
@@ -118,6 +118,7 @@ def brightspace(parts: Parts) -> Claim | None:
         file=tuple(filter(None, (found["file"], *parts[1:]))),
         feedback_name=f"{parts[0][: found.end('time')]}{joint}feedback.html",
         time=time,
+        aliases=(found["second"],),
     )
 
 

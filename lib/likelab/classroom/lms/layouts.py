@@ -12,7 +12,7 @@ from likelab.classroom.lms import archives, receipts
 from likelab.classroom.lms.archives import Item
 from likelab.classroom.lms.dates import read_time
 from likelab.classroom.lms.entries import Stray
-from likelab.classroom.lms.filenames import READERS, Claim
+from likelab.classroom.lms.filenames import READERS, Claim, Parts
 from likelab.errors import LikelabError
 
 TIMESTAMP = "timestamp.txt"
@@ -100,7 +100,7 @@ def _from_lms(tops: Tops, zipped: bool) -> Layout | None:
         layout = Layout(lms)
         ours, foreign = 0, []
         for own in tops.values():
-            claims = [(claim, item) for item in own if (claim := read(item.parts))]
+            claims = [(claim, item) for item in own if (claim := _claim(read, item))]
             layout.claims.extend(claims)
             ours += bool(claims)
             if not claims:
@@ -113,8 +113,25 @@ def _from_lms(tops: Tops, zipped: bool) -> Layout | None:
         layout.strays.extend(_stray(item) for own in foreign for item in own)
         if lms == "blackboard":
             return replace(layout, claims=receipts.with_usernames(layout.claims))
-        return layout
+        return _by_brightspace_user(layout) if lms == "brightspace" else layout
     return None
+
+
+def _claim(read: Callable[[Parts], Claim | None], item: Item) -> Claim | None:
+    # No LMS writes a longer name, and the patterns would be slow on one.
+    return read(item.parts) if len(item.parts[0]) < 600 else None
+
+
+def _by_brightspace_user(layout: Layout) -> Layout:
+    """Of the two numbers, the user's is the first, unless the whole class shares that."""
+    firsts, names = _owners(layout), len({claim.name for claim, _ in layout.claims})
+    seconds = len({claim.aliases for claim, _ in layout.claims})
+    swapped = firsts == 1 < min(names, seconds)
+    claims = [
+        (replace(claim, lms_id=claim.aliases[0] if swapped else claim.lms_id, aliases=()), item)
+        for claim, item in layout.claims
+    ]
+    return replace(layout, claims=claims)
 
 
 def _is_canvas(layout: Layout, most: bool, zipped: bool) -> bool:
@@ -149,11 +166,23 @@ def _from_folders(tops: Tops, name: str, assignment: str | None) -> Layout:
         layout.claims.append((claim, own[0]))  # even if none of their files is for this lesson
         files = _inside(own)
         if tree and assignment:
-            files = [i for i in files if len(i.parts) == 1 or assignment in i.parts[0]]
+            files = _without_other_assignments(files, assignment, name)
         stamps = [item for item in files if item.parts[-1] == TIMESTAMP and len(item.parts) < 3]
         claim = replace(claim, time=_timestamp(stamps[0]) if len(stamps) == 1 else None)
         layout.claims.extend((replace(claim, file=i.parts), i) for i in files if i not in stamps)
     return layout
+
+
+def _without_other_assignments(files: list[Item], assignment: str, tree: str) -> list[Item]:
+    """Outside submitted/, a folder that does not look like an assignment may be the student's."""
+    stamped = {item.parts[0] for item in files if item.parts[1:] == (TIMESTAMP,)}
+
+    def is_other(folder: str) -> bool:
+        return tree == "submitted" or folder in stamped or bool(re.match(r"\d\d-", folder))
+
+    own = [item for item in files if assignment in item.parts[0]]
+    rest = [item for item in files if assignment not in item.parts[0]]
+    return own + [item for item in rest if len(item.parts) == 1 or not is_other(item.parts[0])]
 
 
 def _timestamp(item: Item) -> datetime | None:

@@ -3,8 +3,9 @@
 from dataclasses import replace
 from pathlib import Path
 
+from likelab.classroom.lms.directory import Directory
 from likelab.classroom.lms.entries import Collected, Entry, student_id
-from likelab.classroom.lms.matching import Directory, match, same_person
+from likelab.classroom.lms.matching import match, same_person
 from likelab.classroom.lms.sheets import read_sheet
 from likelab.errors import LikelabError
 
@@ -22,9 +23,9 @@ def with_roster(collected: Collected, roster: Path) -> Collected:
     for student in sheet.students:
         entry = matches.owner.get(student.record.line)
         # These two write a name without its spaces and capitals, or only a username.
-        if entry and entry.lms == "canvas" and same_person(entry, student):
+        if entry and entry.lms == "canvas" and same_person(entry.name, student):
             names[entry.id] = student.name
-        if entry and entry.lms == "blackboard" and entry.name == student.lms_id:
+        if entry and entry.lms == "blackboard" and entry.name == entry.lms_id == student.lms_id:
             names[entry.id] = student.name
         if student.record.line in accounted or student.is_test:
             continue

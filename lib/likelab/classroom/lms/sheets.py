@@ -24,7 +24,7 @@ _BLACKBOARD = re.compile(
     re.DOTALL,
 )
 _BRIGHTSPACE = re.compile(
-    r"(?P<title>.*?)[ _]Points[ _]Grade\s*(<.*?(MaxPoints:\s*(?P<points>[\d.,]+).*)?>)?", re.I
+    r"(?P<title>.*?)[ _]Points[ _]Grade\s*(<.*?(Max ?Points:\s*(?P<points>[\d.,]+).*)?>)?", re.I
 )
 
 
@@ -107,14 +107,19 @@ def _students(table: Table, lms_id: int | None, names: int | None = None) -> lis
         student = Student(
             record,
             name=f"{first.strip()} {last.strip()}".strip(),
-            lms_id=record[lms_id],
-            keys=tuple(filter(None, (record[i].removeprefix("#") for i in (lms_id, *keys)))),
+            lms_id=_key(record[lms_id]),
+            keys=tuple(filter(None, (_key(record[i]) for i in (lms_id, *keys)))),
             given=first.strip(),
             family=last.strip(),
             groups=tuple(filter(None, (record[i] for i in groups))),
         )
         students.append(student)
     return [student for student in students if student.name or student.keys]
+
+
+def _key(cell: str) -> str:
+    """Without Brightspace's #, and the .0 that pandas adds to a column of numbers with gaps."""
+    return re.sub(r"^(\d+)\.0$", r"\1", cell.removeprefix("#"))
 
 
 def _plain(table: Table) -> Sheet:

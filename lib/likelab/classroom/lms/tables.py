@@ -3,6 +3,7 @@
 import codecs
 import csv
 import io
+import math
 import re
 import unicodedata
 from collections.abc import Callable, Mapping, Sequence
@@ -44,7 +45,7 @@ class Table:
             record
             for record in self.records
             if record.line > self.header.line
-            and any(record.cells)
+            and any(map(fold, record.cells))
             and record.cells != self.header.cells
         ]
 
@@ -74,7 +75,7 @@ class Table:
 
 def words(text: str) -> list[str]:
     """The runs of letters and digits, whatever their case and Unicode form."""
-    text = unicodedata.normalize("NFKC", text).casefold()
+    text = re.sub("['’]", "", unicodedata.normalize("NFKC", text).casefold())
     return "".join(c if unicodedata.category(c)[0] in "LMN" else " " for c in text).split()
 
 
@@ -125,7 +126,9 @@ def _text(path: Path) -> tuple[str, str, str]:
     data = path.read_bytes()
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         raise LikelabError(f"{path.name} is a workbook or a zip. Download or save it as CSV.")
-    best = from_bytes(data, cp_isolation=_ENCODINGS, threshold=1.0).best()
+    # A list of names looks like noise to the detector, so whatever is valid UTF-8 is UTF-8.
+    fits = from_bytes(data, cp_isolation=_ENCODINGS, threshold=math.inf)
+    best = min(fits, key=lambda fit: "utf_8" not in fit.could_be_from_charset, default=None)
     if best is None:
         raise LikelabError(f"{path.name} is not text in a known encoding. Save it as CSV UTF-8.")
     # Python's "utf_16" would write this machine's byte order, not the file's.
