@@ -1,99 +1,146 @@
-"""Families."""
+"""The distributions of y. They are all that differs between one regression and another.
+
+Scores are θᵀx, with shape (C, rows). C is 1, except for softmax, which scores K − 1 classes
+against class 0. With a canonical link, the first derivative of L by a score is the residual,
+y − E[y], and the second is minus the variance of y.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import combinations
+from typing import ClassVar
 
 import numpy as np
-from scipy.special import expit as sigmoid, softmax as _sm, gammaln, xlogy, logsumexp
-from likelab.models.errors import FitError
+
+from likelab.models.inputs import Array
+
+# L up to a constant; the residuals; the variances, one array for each pair of outcomes.
+Terms = tuple[float, Array, Iterable[Array]]
 
 
-def softmax(s):
-    return _sm(s, axis=-1)
+def sigmoid(z: Array) -> Array:
+    """σ(z), with no overflow."""
+    e = np.exp(-np.abs(z))
+    return np.where(z >= 0, 1, e) / (1 + e)
 
 
-def solve(table, Y, N, kind, l2):
-    X = table.values
-    m, n = X.shape
-    c, s = X.mean(0), X.std(0)
-    s = np.sqrt(s**2 + l2 / m)
-    s[s == 0] = 1
-    Z = np.c_[np.ones(m), (X - c) / s]
-    if not l2 and np.linalg.matrix_rank(Z) <= n:
-        raise FitError("collinear_columns", "The columns are collinear. Drop one, or set l2 > 0.")
-    T = np.diag(np.r_[1, 1 / s])
-    T[0, 1:] = -c / s
-    C = Y.shape[1] - 1 if kind == "softmax" else 1
-    B = np.linalg.svd(np.ones((1, C + 1)))[2][1:] if kind == "softmax" else np.eye(1)
-    P = np.tile(np.r_[0, 2 * l2 / s**2], C)
+def softmax(scores: Array) -> tuple[Array, Array]:
+    """exp(scores) scaled to sum to 1 down each column, and the log of what it was divided by."""
+    top = scores.max(axis=0)
+    h = np.exp(scores - top)
+    total = h.sum(axis=0)
+    h /= total
+    return h, top + np.log(total)
 
-    def at(t):
-        e = Z @ t.reshape(C, -1).T @ B
-        if kind == "softmax":
-            h = softmax(e)
-            L = (Y * e).sum() - logsumexp(e, axis=1).sum()
-            W = B @ (h[:, :, None] * (np.eye(C + 1) - h[:, None, :])) @ B.T
-        elif kind == "poisson":
-            h = N * np.exp(e)
-            L = (xlogy(Y, h) - h - gammaln(Y + 1)).sum()
-            W = h[:, :, None]
-        else:
-            h = N * sigmoid(e)
-            W = (h * sigmoid(-e))[:, :, None]
-            L = (
-                Y * e
-                - N * np.logaddexp(0, e)
-                + gammaln(N + 1)
-                - gammaln(Y + 1)
-                - gammaln(N - Y + 1)
-            ).sum()
-        return L, L - P @ t**2 / 2, (B @ (Y - h).T @ Z).ravel() - P * t, W
 
-    t = np.zeros(C * (n + 1))
-    if kind != "softmax":
-        r = Y.sum() / N.sum()
-        t[0] = np.log(r if kind == "poisson" else r / (1 - r))
-    else:
-        t[:: n + 1] = B @ np.log(Y.mean(0))
-    sat = (
-        0
-        if kind == "softmax"
-        else (xlogy(Y, Y) - Y - gammaln(Y + 1)).sum()
-        if kind == "poisson"
-        else (
-            xlogy(Y, Y / N)
-            + xlogy(N - Y, 1 - Y / N)
-            + gammaln(N + 1)
-            - gammaln(Y + 1)
-            - gammaln(N - Y + 1)
-        ).sum()
-    )
-    L0 = at(t)[0]
-    for it in range(100):
-        L, f, g, W = at(t)
-        H = np.block(
-            [[Z.T @ (Z * W[:, a, b, None]) for b in range(C)] for a in range(C)]
-        ) + np.diag(P)
-        if not l2 and np.linalg.cond(H) > 1e12:
-            break
-        d = np.linalg.solve(H, g)
-        if abs(d).max() < 1e-8:
-            A = np.kron(B.T, T)
-            th = (A @ (t + d)).reshape(-1, n + 1)
-            se = np.sqrt(((A @ np.linalg.inv(H)) * A).sum(1)).reshape(-1, n + 1)
-            if kind != "softmax":
-                th, se = th[0], se[0]
-            return dict(
-                intercept=th[..., 0][()],
-                coef=th[..., 1:],
-                std_err=se,
-                log_likelihood=float(L),
-                deviance=float(2 * (sat - L)),
-                null_deviance=float(2 * (sat - L0)),
-                columns=table.columns,
-                m=m,
-                l2=l2,
-                iterations=it,
-            )
-        with np.errstate(all="ignore"):
-            while not at(t + d)[1] >= f - 1e-9 * abs(f) and abs(d).max() > 1e-7:
-                d /= 2
-        t = t + d
-    raise FitError("separation", "The outcomes are separated, so no maximum exists. Set l2 > 0.")
+@dataclass(frozen=True)
+class Binomial:
+    """y successes out of `trials`, each with probability h = σ(score). Labels are single trials."""
+
+    y: Array
+    trials: Array | None = None
+    outcomes: ClassVar[int] = 2
+
+    def take(self, rows: slice) -> "Binomial":
+        return Binomial(self.y[rows], None if self.trials is None else self.trials[rows])
+
+    def totals(self) -> Array:
+        """Failures and successes."""
+        trials = len(self.y) if self.trials is None else self.trials.sum()
+        return np.array([trials - (successes := self.y.sum()), successes])
+
+    def null_scores(self) -> Array:
+        failures, successes = self.totals()
+        return np.log([successes / failures])
+
+    def terms(self, scores: Array, rows: slice) -> Terms:
+        # Everything comes from the chance of the less likely outcome. Through 1 − h it would
+        # round to 0, and a run on separable data would seem to have converged.
+        z = scores[0]
+        odds = np.exp(-np.abs(z))
+        total = 1 + odds
+        unlikely, cost, guess = odds / total, np.log(total), ~np.signbit(z)
+        if self.trials is not None:
+            trials = self.trials[rows]
+            unlikely, cost, guess = trials * unlikely, trials * np.log1p(odds), trials * guess
+        miss = self.y[rows] - guess
+        residual = miss + np.copysign(unlikely, z)
+        return miss @ z - cost.sum(), residual[None], [unlikely / total]
+
+    def seen(self) -> Array:
+        return np.array([self.y < (1 if self.trials is None else self.trials), self.y > 0])
+
+
+@dataclass(frozen=True)
+class Poisson:
+    """A count y with mean μ = exp(score + offset). The offset is the log of the exposure."""
+
+    y: Array
+    offset: Array
+    outcomes: ClassVar[int] = 2
+
+    def take(self, rows: slice) -> "Poisson":
+        return Poisson(self.y[rows], self.offset[rows])
+
+    def null_scores(self) -> Array:
+        top = self.offset.max()
+        return np.log([self.y.sum() / np.exp(self.offset - top).sum()]) - top
+
+    def terms(self, scores: Array, rows: slice) -> Terms:
+        y, log_mu = self.y[rows], scores[0] + self.offset[rows]
+        mu = np.exp(log_mu)
+        return y @ log_mu - mu.sum(), (y - mu)[None], [mu]
+
+    def seen(self) -> Array:
+        """Like successes in endless trials: every row has failures, and some have successes."""
+        return np.array([np.ones(len(self.y), dtype=bool), self.y > 0])
+
+
+@dataclass(frozen=True)
+class Softmax:
+    """One of K classes, with probabilities h = softmax(0, scores)."""
+
+    y: Array  # each row's class, 0 to K − 1
+    outcomes: int
+
+    def take(self, rows: slice) -> "Softmax":
+        return Softmax(self.y[rows], self.outcomes)
+
+    def totals(self) -> Array:
+        return np.bincount(self.y, minlength=self.outcomes)
+
+    def null_scores(self) -> Array:
+        totals = self.totals()
+        return np.log(totals[1:] / totals[0])
+
+    def terms(self, scores: Array, rows: slice) -> Terms:
+        scores = np.concatenate([np.zeros_like(scores[:1]), scores])
+        h, log_total = softmax(scores)
+        own = self.y[rows], np.arange(len(log_total))
+        residual = -h
+        residual[own] = 0
+        residual[own] = -residual.sum(axis=0)  # 1 − h, without the rounding
+        variances = (h[a] * h[b] for a, b in pairs(self))
+        return (scores[own] - log_total).sum(), residual[1:], variances
+
+    def seen(self) -> Array:
+        return self.y == np.arange(self.outcomes)[:, None]
+
+
+# `seen` says, with shape (outcomes, rows), which outcomes happened in each row.
+# `null_scores` are the best scores for a model with no features.
+Family = Binomial | Poisson | Softmax
+
+
+def pairs(family: Family) -> list[tuple[int, int]]:
+    return list(combinations(range(family.outcomes), 2))
+
+
+def reported(family: Family) -> Array:
+    """The matrix that turns the C rows of θ that are fitted into the rows that are reported.
+
+    Softmax is unchanged by adding one vector to every class's weights. Of all those equal
+    answers, the one that sums to 0 over the classes has the smallest penalty.
+    """
+    K = family.outcomes
+    return np.eye(K)[:, 1:] - 1 / K if isinstance(family, Softmax) else np.ones((1, 1))

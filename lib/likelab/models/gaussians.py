@@ -1,35 +1,115 @@
-"""A mixture of Gaussians."""
+"""A mixture of Gaussians: its density, and one step of EM.
+
+Points lie along the last axis, so X is (n, m) here and responsibilities Q are (k, m). NumPy is
+quickest along the last axis, and that is the long one.
+"""
 
 from dataclasses import dataclass
+from typing import Any
+
 import numpy as np
-from likelab.models.families import softmax, logsumexp
-from likelab.models.inputs import *
+
+from likelab.models.blocks import blocks
+from likelab.models.em import Parameters
+from likelab.models.families import softmax
+from likelab.models.inputs import Array, read_like
 
 
 @dataclass(frozen=True, eq=False)
 class Mixture:
-    weights: Array
-    means: Array
-    covariances: Array
-    log_likelihood: float
-    columns: tuple
+    """p(x) = Σₖ πₖ N(x; μₖ, Σₖ)."""
 
-    def _joint(self, X):
-        X = read_like(X, self.columns)
-        R = np.linalg.cholesky(self.covariances)
-        z = np.linalg.inv(R) @ (X.T - self.means[:, :, None])
-        c = (
-            np.log(self.weights)
-            - np.log(np.diagonal(R, axis1=1, axis2=2)).sum(1)
-            - X.shape[1] / 2 * np.log(2 * np.pi)
-        )
-        return c - (z * z).sum(1).T / 2
+    weights: Array  # π, (k,)
+    means: Array  # (k, n)
+    covariances: Array  # (k, n, n)
+    log_likelihood: float  # of the data that it was fitted to
+    columns: tuple[str, ...]
 
-    def predict_proba(self, X):
-        return softmax(self._joint(X))
+    def predict(self, X: Any) -> Array:
+        """The likeliest component of each row, 0 to k − 1."""
+        return self._log_joint(X).argmax(axis=0)
 
-    def predict(self, X):
-        return self._joint(X).argmax(1)
+    def predict_proba(self, X: Any) -> Array:
+        """The responsibilities P(z | x), (m, k)."""
+        return softmax(self._log_joint(X))[0].T
 
-    def log_density(self, X):
-        return logsumexp(self._joint(X), axis=1)
+    def log_density(self, X: Any) -> Array:
+        """log p(x) for each row."""
+        return softmax(self._log_joint(X))[1]
+
+    def _log_joint(self, X: Any) -> Array:
+        X = np.ascontiguousarray(read_like(X, self.columns).T)
+        shape = whitening(self.weights, np.linalg.cholesky(self.covariances))
+        joint = np.empty((len(self.weights), X.shape[1]))
+        for points in point_blocks(X, len(joint)):
+            joint[:, points] = log_joint(X[:, points], self.means, *shape)
+        return joint
+
+
+def point_blocks(X: Array, k: int) -> list[slice]:
+    n, m = X.shape
+    return blocks(m, max(256, 2**15 // (k * n)))
+
+
+def whitening(weights: Array, cholesky: Array) -> tuple[Array, Array]:
+    """For each component, the matrix that makes it a standard normal, and log π N at its mean."""
+    half_log_det = np.log(cholesky.diagonal(axis1=1, axis2=2)).sum(axis=1)
+    peak = np.log(weights) - half_log_det - cholesky.shape[1] / 2 * np.log(2 * np.pi)
+    return np.linalg.inv(cholesky), peak
+
+
+def log_joint(X: Array, means: Array, whiten: Array, peak: Array) -> Array:
+    """log p(x, z), (k, m). Subtracting μ comes first: xᵀAx − 2μᵀAx + μᵀAμ would cancel."""
+    z = whiten @ (X - means[:, :, None])
+    return peak[:, None] - 0.5 * np.einsum("knm,knm->km", z, z)
+
+
+def moments(X: Array, Q: Array) -> Parameters:
+    """Each component's share of these points, their weighted mean, and their scatter about it."""
+    count = Q.sum(axis=1) + 1e-300  # a component may have no share in this block
+    means = Q @ X.T / count[:, None]
+    away = X - means[:, :, None]
+    return count, means, (away * Q[:, None, :]) @ away.mT
+
+
+def m_step(parts: list[Parameters]) -> Parameters:
+    """Weights, means and covariances from the moments of blocks of points."""
+    count, means, scatter = pool(parts)
+    return count / count.sum(), means, (scatter + scatter.mT) / (2 * count[:, None, None])
+
+
+def pool(parts: list[Parameters]) -> Parameters:
+    """The moments of several blocks together: scatter within blocks, plus scatter between them."""
+    if len(parts) == 1:
+        return parts[0]
+    counts, centres, scatters = (np.stack(column, axis=-1) for column in zip(*parts))
+    count = counts.sum(axis=-1)
+    means = (centres * counts[:, None]).sum(axis=-1) / count[:, None]
+    away = centres - means[:, :, None]
+    return count, means, scatters.sum(axis=-1) + (away * counts[:, None]) @ away.mT
+
+
+def em_step(X: Array, rounding: Array, parameters: Parameters) -> tuple[float, Parameters] | None:
+    """L at these parameters, and the next ones. None if a component has collapsed.
+
+    Collapsed means that in some direction it is no wider than rounding errors, of which `rounding`
+    gives each column's least. A floor on the variance would hide that, and would depend on units.
+    """
+    weights, means, covariances = parameters
+    try:
+        cholesky = np.linalg.cholesky(covariances)
+    except np.linalg.LinAlgError:
+        return None
+    width = cholesky.diagonal(axis1=1, axis2=2)  # of each column, given the columns before it
+    spread = np.sqrt(covariances.diagonal(axis1=1, axis2=2))
+    if not (width > rounding[0] + rounding[1] * np.abs(means) + 3e-7 * spread).all():
+        return None
+
+    shape, L, parts = whitening(weights, cholesky), 0.0, []
+    for points in point_blocks(X, len(weights)):
+        Q, log_density = softmax(log_joint(X[:, points], means, *shape))  # the E-step
+        L += log_density.sum()
+        parts.append(moments(X[:, points], Q))
+        if len(parts) == 32:
+            parts = [pool(parts)]
+    return (float(L), m_step(parts)) if np.isfinite(L) else None

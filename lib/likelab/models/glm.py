@@ -1,54 +1,169 @@
 """Logistic and Poisson regression."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
+
 import numpy as np
-from likelab.models.errors import FitError
-from likelab.models.families import sigmoid, solve
-from likelab.models.inputs import *
-from likelab.models.linear import LinearFit
+
+from likelab.models import counts
+from likelab.models.blocks import blocks
+from likelab.models.errors import FitError, listing
+from likelab.models.estimate import estimate
+from likelab.models.families import Binomial, Poisson, sigmoid
+from likelab.models.inputs import Array, Table, read_examples, read_penalty, require_rows
+from likelab.models.linear import LinearFit, label_measures, shared_fields
+from likelab.models.outcomes import read_amounts, read_counts, read_labels, require_aligned
 
 
 @dataclass(frozen=True, eq=False)
 class LogisticFit(LinearFit):
-    classes: Array
+    """P(y is the positive class | x) = σ(θᵀx)."""
+
+    classes: Array  # negative, then positive; 0 and 1 for successes out of trials
 
     @property
-    def positive_class(self):
+    def positive_class(self) -> Any:
         return self.classes.tolist()[1]
 
-    def predict_proba(self, X):
+    def predict_proba(self, X: Any) -> Array:
+        """h, the probability of the positive class, for each row."""
         return sigmoid(self.scores(X))
 
-    def predict(self, X, threshold=0.5):
+    def predict(self, X: Any, threshold: float = 0.5) -> Array:
+        """The positive class where h is at least the threshold, and otherwise the other."""
+        if not 0 <= threshold <= 1:
+            raise FitError("bad_argument", f"threshold must be from 0 to 1, not {threshold!r}.")
         return self.classes[(self.predict_proba(X) >= threshold).astype(int)]
+
+    def _title(self) -> str:
+        return f"Logistic regression: log-odds of {self.positive_class!r}"
 
 
 @dataclass(frozen=True, eq=False)
 class PoissonFit(LinearFit):
-    dispersion: float
+    """y is Poisson with mean μ = exposure × exp(θᵀx)."""
 
-    def predict(self, X, exposure=None):
-        rate = np.exp(self.scores(X))
-        return rate if exposure is None else rate * read_amounts(exposure, "exposure", len(rate))
+    dispersion: float  # Pearson's χ² over its degrees of freedom: near 1 if y is Poisson
+
+    def predict(self, X: Any, exposure: Any = None) -> Array:
+        """μ for each row. Without an exposure, that is the rate for one unit of it."""
+        scores = self.scores(X)
+        if exposure is not None:
+            require_aligned(X=X, exposure=exposure)
+            with np.errstate(divide="ignore"):
+                scores = scores + np.log(read_amounts(exposure, "exposure", len(scores)))
+        return np.exp(scores)
+
+    def _title(self) -> str:
+        return "Poisson regression: log of the rate"
+
+    def _remarks(self) -> list[str]:
+        if not self.dispersion > 1.5:
+            return []
+        return [
+            f"Dispersion {self.dispersion:.3g}: the counts vary more than Poisson counts do, so "
+            f"the true standard errors may be {np.sqrt(self.dispersion):.2g} times these."
+        ]
 
 
-def fit_logistic(X, y, l2=0, *, trials=None):
-    table = read_examples(X)
-    m = len(table.values)
-    classes, y = read_labels(y, m) if trials is None else (np.arange(2), read_amounts(y, "y", m))
+def fit_logistic(X: Any, y: Any, l2: float = 0, *, trials: Any = None) -> LogisticFit:
+    """Maximise L − l2 · Σ coef². X has no column of ones.
+
+    y holds two labels of any type, and the one that sorts last is the positive class. If `trials`
+    is given, y holds the number of successes in that many trials.
+    """
+    table, l2 = read_examples(X), read_penalty(l2)
+    require_aligned(X=X, y=y, trials=trials)
+    if trials is not None:
+        return _fit_binomial(table, y, trials, l2)
+    classes, codes = read_labels(y, len(table.values))
     if len(classes) > 2:
-        raise FitError("too_many_classes", "y has more than two classes. Use fit_softmax.")
-    N = read_amounts(1 if trials is None else trials, "trials", m)
-    return LogisticFit(
-        **solve(table, y[:, None] * 1.0, N[:, None], "binomial", read_penalty(l2)), classes=classes
+        raise FitError(
+            "too_many_classes",
+            f"y has {len(classes):,} labels ({listing(classes.tolist(), most=5)}), and logistic "
+            "regression tells two apart. For more classes use fit_softmax or fit_one_vs_all; for "
+            "numbers of successes, give trials=.",
+        )
+    family = Binomial(codes)
+    best = estimate(table, family, l2, f"{listing(classes.tolist())} apart")
+    measures = label_measures(best.value, family.totals())
+    return LogisticFit(**shared_fields(best, table, l2), **measures, classes=classes)
+
+
+def fit_poisson(X: Any, y: Any, exposure: Any = None, l2: float = 0) -> PoissonFit:
+    """Maximise L − l2 · Σ coef² for counts y with mean exposure × exp(θᵀx)."""
+    table, l2 = read_examples(X), read_penalty(l2)
+    require_aligned(X=X, y=y, exposure=exposure)
+    y = read_counts(y, "y", len(table.values), "For rates, give the counts and an exposure.")
+    if not y.any():
+        raise FitError(
+            "no_events",
+            "Every count in y is 0, so the best rate is 0, which no finite intercept gives. "
+            "Include rows with events.",
+        )
+    offset = np.broadcast_to(0.0, y.shape)
+    if exposure is not None:
+        exposure = read_amounts(exposure, "exposure", len(y))
+        problem, cure = "y is above 0 where exposure is 0,", "Correct or drop those rows."
+        require_rows((exposure > 0) | (y == 0), "impossible_counts", problem, cure)
+        table, y, exposure = _without_empty_rows(table, y, exposure)
+        offset = np.log(exposure)
+    family = Poisson(y, offset)
+    best, null = estimate(table, family, l2), family.null_scores()
+
+    saturated = deviance = null_deviance = pearson = 0.0
+    for rows in blocks(len(y), 16384):
+        log_mu = best.scores(rows) + offset[rows]
+        mu = np.exp(log_mu)
+        saturated += counts.saturated(y[rows])
+        deviance += counts.deviance(y[rows], log_mu, mu)
+        null_deviance += counts.deviance(y[rows], null + offset[rows])
+        pearson += float(((y[rows] - mu) ** 2 / np.maximum(mu, 1e-250)).sum())
+    freedom = len(y) - best.weights.size
+    return PoissonFit(
+        **shared_fields(best, table, l2),
+        log_likelihood=saturated - deviance / 2,
+        deviance=deviance,
+        null_deviance=null_deviance,
+        dispersion=pearson / freedom if freedom > 0 else np.nan,
     )
 
 
-def fit_poisson(X, y, exposure=None, l2=0):
-    table = read_examples(X)
-    m, n = table.values.shape
-    y = read_amounts(y, "y", m)
-    N = read_amounts(1 if exposure is None else exposure, "exposure", m)
-    fit = solve(table, y[:, None], N[:, None], "poisson", read_penalty(l2))
-    mu = N * np.exp(table.values @ fit["coef"] + fit["intercept"])
-    return PoissonFit(**fit, dispersion=float(((y - mu) ** 2 / mu).sum() / max(m - n - 1, 1)))
+def _fit_binomial(table: Table, y: Any, trials: Any, l2: float) -> LogisticFit:
+    m, cure = len(table.values), "Give numbers of successes and of trials, not proportions."
+    y, trials = read_counts(y, "y", m, cure), read_counts(trials, "trials", m, cure)
+    require_rows(y <= trials, "impossible_counts", "y is more than trials", cure)
+    if not y.any() or (y == trials).all():
+        raise FitError(
+            "single_class",
+            f"Every trial is a {'success' if y.any() else 'failure'}: a single class, so there is "
+            "nothing to tell apart. Include trials with the other outcome.",
+        )
+    table, y, trials = _without_empty_rows(table, y, trials)
+    family = Binomial(y, trials)
+    best, null = estimate(table, family, l2, "successes and failures apart"), family.null_scores()
+
+    # A binomial count is two Poisson counts, of successes and of failures, given their sum.
+    saturated = deviance = null_deviance = 0.0
+    for rows in blocks(len(y)):
+        z, N = best.scores(rows), trials[rows]
+        for sign, count in (1, y[rows]), (-1, N - y[rows]):
+            saturated += counts.saturated(count)
+            deviance += counts.deviance(count, np.log(N) - np.logaddexp(0, -sign * z))
+            null_deviance += counts.deviance(count, np.log(N) - np.logaddexp(0, -sign * null))
+        saturated -= counts.saturated(N)
+    return LogisticFit(
+        **shared_fields(best, table, l2),
+        log_likelihood=saturated - deviance / 2,
+        deviance=deviance,
+        null_deviance=null_deviance,
+        classes=np.arange(2),
+    )
+
+
+def _without_empty_rows(table: Table, y: Array, size: Array) -> tuple[Table, Array, Array]:
+    """A row with no trials, or no exposure, says nothing."""
+    if size.all():
+        return table, y, size
+    used = size > 0
+    return replace(table, values=table.values[used]), y[used], size[used]

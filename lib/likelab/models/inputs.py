@@ -36,7 +36,7 @@ def read_table(X: Any, what: str = "X") -> Table:
         columns, dtypes = tuple(map(str, X.columns)), list(X.dtypes)
         values = _frame_values(X, dtypes, what)
     else:
-        raw = _array(X.toarray() if hasattr(X, "toarray") else X, what)
+        raw = as_array(X.toarray() if hasattr(X, "toarray") else X, what)
         if raw.ndim not in (1, 2):
             raise FitError(
                 "wrong_shape",
@@ -46,8 +46,8 @@ def read_table(X: Any, what: str = "X") -> Table:
         raw = raw[:, None] if raw.ndim == 1 else raw
         columns = tuple(map(str, getattr(X, "columns", default_names(raw.shape[1]))))
         dtypes = [raw.dtype] * raw.shape[1]
-        values = _floats(raw, columns, what)
-    _require_finite(values, columns, what)
+        values = as_floats(raw, columns, what)
+    require_finite(values, columns, what)
     sizes = [getattr(dtype, "itemsize", 8) if dtype.kind == "f" else 8 for dtype in dtypes]
     return Table(values, columns, np.array([_EPS[min(size, 8)] for size in sizes]))
 
@@ -55,11 +55,13 @@ def read_table(X: Any, what: str = "X") -> Table:
 _EPS = {size: float(np.finfo(f"f{size}").eps) for size in (2, 4, 8)}
 
 
-def read_examples(X: Any) -> Table:
+def read_examples(X: Any, what: str = "X") -> Table:
     """A table to fit a model to."""
-    table = read_table(X)
+    table = read_table(X, what)
     if len(table.values) == 0:
-        raise FitError("no_data", "X has no rows. Check the filter or the file that it came from.")
+        raise FitError(
+            "no_data", f"{what} has no rows. Check the filter or the file that it came from."
+        )
     return table
 
 
@@ -79,8 +81,8 @@ def read_like(X: Any, columns: tuple[str, ...]) -> Array:
                 f"{listing(unclear)}; X has {listing(given)}.",
                 unclear,
             )
-    elif not hasattr(X, "toarray") and _array(X, "X").ndim < 2:
-        X = _array(X, "X").reshape((-1, 1) if n == 1 else (1, -1))
+    elif not hasattr(X, "toarray") and as_array(X, "X").ndim < 2:
+        X = as_array(X, "X").reshape((-1, 1) if n == 1 else (1, -1))
     values = read_table(X).values
     if values.shape[1] != n:
         raise FitError(
@@ -89,48 +91,6 @@ def read_like(X: Any, columns: tuple[str, ...]) -> Array:
             f"{listing(columns)}. Give the same columns, without a column of ones.",
         )
     return values
-
-
-def read_vector(values: Any, what: str, m: int) -> Array:
-    """One finite number for each of m rows."""
-    vector = _one_per_row(values, what, m)
-    floats = _floats(vector, (), what)
-    _require_finite(floats, (), what)
-    return floats
-
-
-def read_amounts(values: Any, what: str, m: int) -> Array:
-    """Counts, trials or exposures: never negative. One number stands for every row."""
-    amounts = read_vector(np.full(m, values) if np.isscalar(values) else values, what, m)
-    require_rows(amounts >= 0, "negative_values", f"{what} is negative", "It must be 0 or more.")
-    return amounts
-
-
-def read_labels(y: Any, m: int) -> tuple[Array, Array]:
-    """The classes in sorted order, and each row's place among them."""
-    labels = _one_per_row(y, "y", m)
-    if labels.dtype.kind == "U" and not isinstance(y, np.ndarray):
-        labels = np.array(y, dtype=object).ravel()  # NumPy would turn a NaN among text into "nan"
-    try:
-        if labels.dtype == object:
-            distinct = _objects(set(labels))  # hashing is far quicker than sorting objects
-        else:
-            distinct = np.unique(labels)
-        if _missing(distinct).any():
-            require_rows(~_missing(labels), "missing_values", "y is missing", "Drop those rows.")
-        classes = np.sort(distinct)
-    except TypeError:
-        kinds = listing(sorted({type(label).__name__ for label in labels}))
-        raise FitError(
-            "mixed_labels", f"The labels in y ({kinds}) cannot be sorted. Give them one type."
-        ) from None
-    if len(classes) == 1:
-        raise FitError(
-            "single_class",
-            f"Every label in y is {listing(classes.tolist())}: a single class, so there is nothing "
-            "to tell apart. Include examples of another class.",
-        )
-    return classes, np.searchsorted(classes, labels)
 
 
 def read_penalty(l2: Any) -> float:
@@ -147,24 +107,6 @@ def read_whole(value: Any, what: str, least: int = 1) -> int:
     return int(float(value))
 
 
-def require_aligned(**arguments: Any) -> None:
-    """Rows are paired by position, so refuse pandas objects whose indexes pair them otherwise."""
-    indexed = [(what, value.index) for what, value in arguments.items() if hasattr(value, "iloc")]
-    for i, (first, a) in enumerate(indexed):
-        for second, b in indexed[i + 1 :]:
-            if len(a) != len(b) or a.equals(b):
-                continue
-            # An index that was reset says nothing, unless the other is the same one shuffled.
-            was_reset = any(np.array_equal(index, np.arange(len(a))) for index in (a, b))
-            if not was_reset or set(a) == set(b):
-                raise FitError(
-                    "misaligned_rows",
-                    f"{first} and {second} have different indexes, so their rows may not belong "
-                    f"together. Pair them by label with {second}.loc[{first}.index], or by "
-                    f"position with {second}.to_numpy().",
-                )
-
-
 def require_rows(
     good: Array, cause: str, problem: str, cure: str, columns: Sequence[str] = ()
 ) -> None:
@@ -175,7 +117,7 @@ def require_rows(
         raise FitError(cause, f"{problem} in {where}. {cure}", columns)
 
 
-def _array(values: Any, what: str) -> Array:
+def as_array(values: Any, what: str) -> Array:
     if isinstance(values, np.ma.MaskedArray):
         return np.where(np.ma.getmaskarray(values), None, values.data)  # type: ignore[call-overload]
     try:
@@ -186,21 +128,7 @@ def _array(values: Any, what: str) -> Array:
         ) from None
 
 
-def _objects(items: set[Any]) -> Array:
-    return np.fromiter(items, dtype=object, count=len(items))
-
-
-def _one_per_row(values: Any, what: str, m: int) -> Array:
-    vector = _array(values, what)
-    if vector.shape not in ((m,), (m, 1)):
-        raise FitError(
-            "wrong_shape",
-            f"X has {m} rows, but {what} has shape {vector.shape}. Give one value for each row.",
-        )
-    return vector.ravel()
-
-
-def _missing(values: Array) -> Array:
+def is_missing(values: Array) -> Array:
     """Where there is None, NaN, NaT or pandas' NA, whose comparisons give NA again."""
     if values.dtype != object:
         return values != values
@@ -228,13 +156,13 @@ def _try_floats(raw: Array) -> Array | None:
         return None
     try:
         if raw.dtype == object:
-            raw = np.where(_missing(raw), np.nan, raw)
+            raw = np.where(is_missing(raw), np.nan, raw)
         return raw.astype(float, copy=False)
     except (TypeError, ValueError):
         return None
 
 
-def _floats(raw: Array, columns: Sequence[str], what: str) -> Array:
+def as_floats(raw: Array, columns: Sequence[str], what: str) -> Array:
     floats = _try_floats(raw)
     if floats is None:
         raise _not_numeric([c for c, x in zip(columns, raw.T) if _try_floats(x) is None], what)
@@ -253,7 +181,7 @@ def _not_numeric(columns: list[str], what: str) -> FitError:
     )
 
 
-def _require_finite(values: Array, columns: Sequence[str], what: str) -> None:
+def require_finite(values: Array, columns: Sequence[str], what: str) -> None:
     with np.errstate(all="ignore"):
         flat = values.ravel(order="K")
         if np.isfinite(flat @ flat):  # one quick pass: a NaN or an infinity would spread to it

@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from likelab.models.inputs import Array, read_like
+from likelab.models.estimate import Estimate
+from likelab.models.inputs import Array, Table, read_like
 from likelab.models.summary import Summary
 
 
@@ -44,6 +45,7 @@ class LinearFit:
             f"{self.m:,} examples; log-likelihood {self.log_likelihood:,.3f}; deviance "
             f"{self.deviance:,.3f}, against {self.null_deviance:,.3f} with no features."
         ]
+        notes += self._remarks()
         if self.l2:
             notes.append(
                 f"Penalty l2 = {self.l2:g}: std_err is the spread of the posterior, and the usual "
@@ -63,3 +65,28 @@ class LinearFit:
 
     def _title(self) -> str:
         return "Linear model"
+
+    def _remarks(self) -> list[str]:
+        return []
+
+
+def shared_fields(best: Estimate, table: Table, l2: float) -> dict[str, Any]:
+    single = len(best.theta) == 1
+    return {
+        "intercept": float(best.theta[0, 0]) if single else best.theta[:, 0],
+        "coef": best.theta[0, 1:] if single else best.theta[:, 1:],
+        "std_err": best.std_err[0] if single else best.std_err,
+        "columns": table.columns,
+        "m": len(table.values),
+        "l2": l2,
+        "iterations": best.iterations,
+    }
+
+
+def label_measures(L: float, totals: Array) -> dict[str, Any]:
+    """A perfect model gives every label probability 1, so for labels the deviance is −2L.
+
+    `totals` counts the labels of each class, along its last axis.
+    """
+    L, null = min(L, 0.0), (totals * np.log(totals / totals.sum(axis=-1, keepdims=True))).sum()
+    return {"log_likelihood": L, "deviance": -2 * L, "null_deviance": -2 * float(null)}

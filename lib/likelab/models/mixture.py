@@ -1,72 +1,133 @@
-"""Fitting a mixture."""
+"""Fit a Gaussian mixture with full covariances."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
 import numpy as np
-from likelab.models.errors import FitError
-from likelab.models.gaussians import Mixture
-from likelab.models.inputs import *
+
+from likelab.models.columns import find_dependence, refuse_collinear
+from likelab.models.em import Parameters, Run, Settings, best_run
+from likelab.models.errors import FitError, listing
+from likelab.models.gaussians import Mixture, em_step
+from likelab.models.inputs import Array, Table, read_examples, read_whole
+from likelab.models.starts import broad_starts, clustered_starts, given_start
+
+HISTORY = 200_000  # numbers kept for animation
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class MixtureFit(Mixture):
-    bic: float
-    converged: bool
+    bic: float  # lower is better
+    converged: bool  # False only if `steps` cut the run short
     iterations: int
-    history: tuple
-    trace: Array
+    history: tuple[Mixture, ...]  # the start and each iteration; of a long run, the first and last
+    trace: Array  # L at the start and after every iteration
 
 
-def fit_gaussian_mixture(X, k, *, start=None, restarts=10, seed=0, steps=None, tol=1e-10):
-    table = read_examples(X)
-    X = table.values
-    m, n = X.shape
-    rng = np.random.default_rng(seed)
-    cov = np.atleast_2d(np.cov(X.T, bias=True))
-    distinct = np.unique(X, axis=0)
-    if len(distinct) < k:
-        raise FitError("too_few_distinct_points", "Too few distinct points. Lower k.")
-    best = None
-    for _ in range(restarts if start is None else 1):
-        s = rng.choice(distinct, k, replace=False) if start is None else start
-        if isinstance(s, Mixture):
-            s = s.weights, s.means, s.covariances
-        if not (isinstance(s, tuple) and len(s) == 3 and np.ndim(s[2]) == 3):
-            s = np.full(k, 1 / k), np.reshape(s, (k, n)), np.array([cov] * k)
-        history, done = [], False
-        for _ in range(5000 if steps is None else steps + 1):
-            if (
-                np.linalg.eigvalsh(
-                    np.linalg.inv(np.linalg.cholesky(cov))
-                    @ s[2]
-                    @ np.linalg.inv(np.linalg.cholesky(cov)).T
-                ).min()
-                < 1e-12
-            ):
-                history = []
-                break
-            g = Mixture(*(np.array(a, float) for a in s), 0.0, table.columns)
-            history.append(g := replace(g, log_likelihood=float(g.log_density(X).sum())))
-            if (
-                done := tol > 0
-                and len(history) > 1
-                and g.log_likelihood - history[-2].log_likelihood < tol * m
-            ):
-                break
-            Q = g.predict_proba(X).T
-            N = Q.sum(1)
-            mu = Q @ X / N[:, None]
-            d = X.T - mu[:, :, None]
-            s = N / m, mu, (d * Q[:, None]) @ d.transpose(0, 2, 1) / N[:, None, None]
-        if history and (best is None or g.log_likelihood > best.log_likelihood):
-            bic = (k * (1 + n + n * (n + 1) / 2) - 1) * np.log(m) - 2 * g.log_likelihood
-            best = MixtureFit(
-                **vars(g),
-                bic=bic,
-                converged=done,
-                iterations=len(history) - 1,
-                history=tuple(history),
-                trace=np.array([h.log_likelihood for h in history]),
-            )
-    if best is None:
-        raise FitError("collapsed_component", "A component collapsed. Lower k.")
-    return best
+def fit_gaussian_mixture(
+    X: Any,
+    k: int,
+    *,
+    start: Any = None,
+    restarts: int = 10,
+    seed: Any = 0,
+    steps: int | None = None,
+    tol: float = 1e-10,
+) -> MixtureFit:
+    """The best local maximum that EM finds in which no component has collapsed.
+
+    With `start` (means, or weights, means and covariances) there is one run, and the components
+    keep their order. Otherwise there are `restarts`, and the heaviest component comes first.
+    `steps` cuts the run short. `tol` is the gain in L, for each point, that is not worth having.
+    """
+    table, k = read_examples(X), read_whole(k, "k")
+    settings = Settings.read(restarts, seed, steps, tol)
+    m, n = table.values.shape
+    X = np.array(table.values.T, order="C")
+    _require_room(table, X, k)
+    # Moving the data towards 0, but never past it, removes an offset and loses no digit.
+    origin = np.clip(0, X.min(axis=1), X.max(axis=1))
+    X -= origin[:, None]
+    step = partial(em_step, X, np.array([table.eps * np.abs(origin), np.maximum(table.eps, 1e-13)]))
+
+    def enough_points(parameters: Parameters) -> bool:
+        return parameters[0].min() * m > n + 0.5  # it takes n + 1 to span n dimensions
+
+    keep = max(20, HISTORY // (k * (n + 1) ** 2 + 100))
+    search = partial(best_run, step, settings=settings, size=m, keep=keep, sound=enough_points)
+    with np.errstate(all="ignore"):
+        if start is not None:
+            run = search([given_start(start, X, k, origin)])
+        else:
+            draws = X, k, settings.restarts, settings.rng
+            run = search(clustered_starts(*draws)) or search(broad_starts(*draws))
+    if run is None:
+        raise _why_collapsed(table, k, started=start is not None)
+    order = np.argsort(-run.parameters[0], kind="stable") if start is None else np.arange(k)
+    return _report(run, table, origin, order, run.has_converged(settings.tol * m))
+
+
+def _require_room(table: Table, X: Array, k: int) -> None:
+    """Refuse what can be seen to have no answer before any run."""
+    n, m = X.shape
+    if n == 0:
+        raise FitError("no_data", "X has no columns. Give at least one.")
+    needed, distinct = k * (n + 1), set[tuple[float, ...]]()
+    for first in range(0, m, needed + 100):  # nearly always, the first few points settle it
+        distinct.update(map(tuple, X[:, first : first + needed + 100].T.tolist()))
+        if len(distinct) >= needed:
+            break
+    else:
+        raise FitError(
+            "too_few_distinct_points",
+            f"X has too few distinct points: {len(distinct)}. A Gaussian in {n} dimension"
+            f"{'s' * (n > 1)} needs {n + 1}, so k = {k} needs {needed}. Lower k, use fewer "
+            "columns, or add data.",
+        )
+    extent = X.max(axis=1) - X.min(axis=1)
+    if not extent.all():
+        refuse_collinear(table, find_dependence(table.values, table.eps))
+    if names := [c for c, size in zip(table.columns, extent) if not 1e-140 < size < 1e140]:
+        raise FitError(
+            "out_of_range",
+            f"The variance of {listing(names)} is beyond the range of floating point. Rescale it.",
+            names,
+        )
+
+
+def _why_collapsed(table: Table, k: int, started: bool) -> FitError:
+    found = find_dependence(table.values, table.eps)
+    refuse_collinear(table, found)
+    # Of what is collinear to seven digits, a covariance matrix keeps nothing.
+    centre, spread = np.abs(found.scaling.centre), found.scaling.spread
+    coarse = np.maximum(table.eps, 3e-7 * spread / (centre + spread))
+    refuse_collinear(table, find_dependence(table.values, coarse))
+    few_values = [c for c, x in zip(table.columns, table.values.T) if len(np.unique(x)) <= 2 * k]
+    cure = "Try another start, lower k" if started else "Lower k, try more restarts"
+    hint = f" Columns with few distinct values invite this: {listing(few_values)}."
+    return FitError(
+        "collapsed_component",
+        f"From {'this' if started else 'every'} start, a component collapsed: it lost its points, "
+        "or shrank onto an outlier, repeated values or a flat set of points, where the likelihood "
+        f"grows without limit. {cure}, or remove outliers.{hint * bool(few_values)}",
+        few_values,
+    )
+
+
+def _report(run: Run, table: Table, origin: Array, order: Array, converged: bool) -> MixtureFit:
+    def fields(parameters: Parameters, L: float) -> tuple[Any, ...]:
+        weights, means, covariances = parameters
+        return weights[order], means[order] + origin, covariances[order], L, table.columns
+
+    (m, n), L = table.values.shape, run.trace[-1]
+    frames = [*zip(run.history, run.trace[:-1]), (run.parameters, L)]
+    free = len(order) * (1 + n + n * (n + 1) // 2) - 1
+    return MixtureFit(
+        *fields(run.parameters, L),
+        bic=free * float(np.log(m)) - 2 * L,
+        converged=converged,
+        iterations=len(run.trace) - 1,
+        history=tuple(Mixture(*fields(*frame)) for frame in frames),
+        trace=np.array(run.trace),
+    )

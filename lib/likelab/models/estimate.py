@@ -1,0 +1,121 @@
+"""Find the maximum of a penalised likelihood, or the reason why there is none.
+
+Most data need only Newton's method on X as it is. If the Hessian turns out too ill-conditioned to
+trust, the columns are checked for collinearity and the climb starts again in a better basis. If a
+climb goes on for long, the data are checked for separation.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from likelab.models.basis import Basis, orthogonal_basis, plain_basis
+from likelab.models.blocks import lengths
+from likelab.models.columns import find_dependence, refuse_collinear
+from likelab.models.errors import FitError
+from likelab.models.families import Family, reported
+from likelab.models.inputs import Array, Table
+from likelab.models.newton import Climb, climb
+from likelab.models.objective import EPS, Objective
+from likelab.models.separation import refuse_separation
+
+MOST_WEIGHTS = 10_000  # their Hessian takes 800 MB
+STAGES = (12, 8, 12, 32, 64, 640)  # Hessians between one check for separation and the next
+SAMPLE_EVERY = 17  # a prime, so as not to fall in step with hours, weekdays or months
+
+
+@dataclass(frozen=True)
+class Estimate:
+    theta: Array  # (1, n+1), or (K, n+1) for softmax
+    std_err: Array
+    value: float  # L without the penalty, up to the family's constant
+    iterations: int
+    objective: Objective
+    weights: Array  # θ in the objective's basis
+
+    def scores(self, rows: slice) -> Array:
+        """More accurate than Xθ, whose terms may nearly cancel."""
+        return self.objective.scores(self.weights, rows)[0]
+
+
+def estimate(table: Table, family: Family, l2: float, subject: str = "") -> Estimate:
+    """`subject` says, for a message, what separation would tell apart."""
+    iterations = 0
+    with np.errstate(all="ignore"):  # a step that overflows is noticed, and halved
+        for basis in _bases(table, family, l2):
+            objective = Objective(basis.Z, family, basis.prior, careful=basis.T is not None)
+            for stage in _stages(objective):
+                iterations += stage.iterations
+                if stage.status == "converged":
+                    return _report(basis, objective, stage, iterations)
+                if not l2 and stage.iterations:
+                    refuse_separation(table, family, basis.restore(stage.point.theta), subject)
+    raise FitError(
+        "not_converged",
+        "Newton's method did not converge: the likelihood is too flat in some direction for "
+        "floating point to find its top. The data are all but separated, or span too many orders "
+        f"of magnitude. Use a {'larger ' * (l2 > 0)}penalty l2, or check X and y for wild values.",
+    )
+
+
+def _bases(table: Table, family: Family, l2: float) -> Iterator[Basis]:
+    X = table.values
+    m, n = X.shape
+    weights = (family.outcomes - 1) * min(n + 1, m)
+    if weights > MOST_WEIGHTS:
+        raise FitError(
+            "too_large",
+            f"This model has {weights:,} weights to fit, and the limit is {MOST_WEIGHTS:,}. Use "
+            "fewer columns or classes.",
+        )
+    if n < m or (l2 and (family.outcomes - 1) * n < 200):  # otherwise a basis of m is smaller
+        yield plain_basis(X, l2)
+    # With a penalty there is always an answer, so the numbers are taken exactly as given.
+    found = find_dependence(X, EPS if l2 else table.eps)
+    if not l2:
+        refuse_collinear(table, found, ", or add a penalty (such as l2=1)")
+    yield orthogonal_basis(X, found, l2)
+
+
+def _stages(objective: Objective) -> Iterator[Climb]:
+    """One climb, with a pause now and then."""
+    theta = objective.null_theta()
+    if len(objective.X) > 40 * SAMPLE_EVERY * theta.size and (stage := _shortcut(objective)):
+        yield stage
+    here = objective.at(theta, hessian=True)
+    for hessians in STAGES:
+        stage = climb(objective, here, hessians)
+        yield stage
+        if stage.status == "stuck":
+            return
+        here = stage.point
+
+
+def _shortcut(objective: Objective) -> Climb | None:
+    """Climb from the answer, and with the Hessian, that a sample of the rows gives cheaply.
+
+    A sample can mislead, say by missing a rare category. That costs time but not accuracy, as
+    convergence is judged on all the rows.
+    """
+    sample = objective.sample(SAMPLE_EVERY)
+    rough = climb(sample, sample.at(sample.null_theta(), hessian=True), hessians=4, tol=0.05)
+    if rough.status != "converged" or rough.point.root is None:
+        return None
+    root, variance = rough.point.root / np.sqrt(SAMPLE_EVERY), rough.point.variance * SAMPLE_EVERY
+    start = replace(objective.at(rough.point.theta), root=root, variance=variance)
+    return climb(objective, start, hessians=4) if np.isfinite(start.value) else None
+
+
+def _report(basis: Basis, objective: Objective, stage: Climb, iterations: int) -> Estimate:
+    """Back to the caller's columns. The covariance of θ is (−H)⁻¹ = RRᵀ."""
+    top, rows = stage.point, reported(objective.family)
+    assert top.root is not None
+    root = top.root.reshape(len(top.theta), -1)
+    roots = ((row @ root).reshape(top.theta.shape[1], -1) for row in rows)
+    std_err = np.array([lengths(basis.restore(R.T).T) for R in roots])
+    if basis.T is not None:
+        share = 1 - 1 / len(rows) if len(rows) > 1 else 1  # weights that sum to 0 vary less
+        std_err = np.hypot(std_err, np.sqrt(share) * basis.unseen)
+    theta, value = basis.restore(rows @ top.theta), top.value + objective.penalty(top.theta)[0]
+    return Estimate(theta, std_err, float(value), iterations, objective, top.theta)

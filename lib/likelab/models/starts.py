@@ -1,0 +1,96 @@
+"""Where EM starts for a Gaussian mixture. X is (n, m), as in gaussians.py."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from likelab.models.em import Parameters
+from likelab.models.errors import FitError
+from likelab.models.gaussians import Mixture, m_step, moments, point_blocks
+from likelab.models.inputs import Array
+
+K_MEANS_STEPS = 4
+
+
+def clustered_starts(
+    X: Array, k: int, count: int, rng: np.random.Generator
+) -> Iterator[Parameters]:
+    """Clusters from a few steps of k-means, on columns scaled so that units do not matter."""
+    scale, tried = np.array([1 / row.std() for row in X]), set()
+    for _ in range(count):
+        means = _spread_out(X, k, scale, rng)
+        for _ in range(K_MEANS_STEPS):
+            sums = [(Q.sum(axis=1), Q @ x.T) for x, Q in _nearest(X, means, scale)]
+            sizes, totals = (sum(column) for column in zip(*sums))
+            means = totals / np.maximum(sizes, 1)[:, None]
+        if (clusters := tuple(sorted(map(tuple, means.tolist())))) not in tried:
+            tried.add(clusters)
+            yield m_step([moments(x, Q) for x, Q in _nearest(X, means, scale)])
+
+
+def broad_starts(X: Array, k: int, count: int, rng: np.random.Generator) -> Iterator[Parameters]:
+    """Means at random points. Unlike k-means, this is not drawn to outliers."""
+    for _ in range(count):
+        means = X[:, rng.choice(X.shape[1], k, replace=False)].T
+        if len(np.unique(means, axis=0)) == k:  # identical components would stay identical
+            yield _around(means, X)
+
+
+def given_start(start: Any, X: Array, k: int, origin: Array) -> Parameters:
+    """The caller's start: means, or (weights, means, covariances), or an earlier fit."""
+    n = len(X)
+    if isinstance(start, Mixture):
+        start = start.weights, start.means, start.covariances
+    try:
+        whole = isinstance(start, tuple | list) and sum(map(np.size, start)) == k * (1 + n + n * n)
+        if not whole:
+            return _around(_shaped(start, (k, n)) - origin, X)
+        weights, means, covariances = map(_shaped, start, [(k,), (k, n), (k, n, n)])
+        np.linalg.cholesky(covariances)
+        if (weights > 0).all() and np.allclose(covariances, covariances.mT, atol=0):
+            return weights / weights.sum(), means - origin, covariances
+    except (TypeError, ValueError):
+        pass
+    raise FitError(
+        "bad_argument",
+        f"start must be means of shape {(k, n)}, or (weights, means, covariances) with {k} "
+        f"positive weights and symmetric, positive definite covariances of shape {(k, n, n)}.",
+    )
+
+
+def _shaped(values: Any, shape: tuple[int, ...]) -> Array:
+    array = np.array(values, dtype=float)
+    if array.squeeze().shape != np.empty(shape).squeeze().shape or not np.isfinite(array).all():
+        raise ValueError
+    return array.reshape(shape)
+
+
+def _around(means: Array, X: Array) -> Parameters:
+    """Equal components, each as wide as the data in every column."""
+    k = len(means)
+    return np.full(k, 1 / k), means, np.array([np.diag([row.var() for row in X])] * k)
+
+
+def _distances(x: Array, means: Array, scale: Array) -> Array:
+    away = (x - means[:, :, None]) * scale[:, None]
+    return np.einsum("knm,knm->km", away, away)
+
+
+def _nearest(X: Array, means: Array, scale: Array) -> Iterator[tuple[Array, Array]]:
+    """Blocks of points, with responsibilities of 1 for the nearest mean and 0 for the others."""
+    for points in point_blocks(X, len(means)):
+        distances = _distances(X[:, points], means, scale)
+        yield X[:, points], (distances == distances.min(axis=0)).astype(float)
+
+
+def _spread_out(X: Array, k: int, scale: Array, rng: np.random.Generator) -> Array:
+    """k-means++: draw each mean with a chance that grows with its distance from those before."""
+    means, far = [X[:, rng.integers(X.shape[1])]], np.full(X.shape[1], np.inf)
+    for _ in range(k - 1):
+        for points in point_blocks(X, 1):
+            new = _distances(X[:, points], means[-1][None], scale)[0]
+            far[points] = np.minimum(far[points], new)
+        total = far.cumsum()
+        means.append(X[:, np.searchsorted(total, rng.random() * total[-1])])
+    return np.array(means)
