@@ -34,7 +34,7 @@ def plan(folder: Path) -> list[Built]:
     lesson = load(folder)
     key = make_key(lesson)
     verify(lesson, key)
-    key = replace(key, digest=_key_digest(key))
+    key = replace(key, digest=_digest(encode(key)))
     release_folder = folder.parents[1] / course.RELEASE / folder.name
     notebooks = {folder: source_notebook(lesson), release_folder: release_notebook(lesson)}
     # Both digests go into both, since stock nbgrader copies the source's metadata to the release.
@@ -86,10 +86,6 @@ def _notebook_state(path: Path, new: dict[str, Any]) -> str:
     return "current" if old == new else "stale" if untouched else "edited"
 
 
-def _key_digest(key: Key) -> str:
-    return _digest(encode(replace(key, digest="")))
-
-
 def _key_state(path: Path, new: Key) -> str:
     if not path.exists():
         return "missing"
@@ -97,7 +93,8 @@ def _key_state(path: Path, new: Key) -> str:
         old = read_key(path)
     except LikelabError:
         return "edited"
-    if old.digest != _key_digest(old):
+    as_built = path.read_bytes().strip().replace(old.digest.encode(), b"")
+    if old.digest != _digest(as_built + b"\n"):
         return "edited"
     # The version vouches for the text. Numbers differ in their last digits between processors.
     alike = (old.version, list(old.exercises)) == (new.version, list(new.exercises)) and all(

@@ -1,0 +1,139 @@
+"""Lesson 03: how gradient ascent succeeds, and three ways in which it fails."""
+
+from __future__ import annotations
+
+import numpy as np
+from contourpy import contour_generator
+from matplotlib.collections import LineCollection
+from scipy.special import expit
+
+from likelab.figures.canvas import GREY, INK, ORANGE, Picture, panels
+from likelab.figures.explorer import Explorer, log_slider, slider, tick_box
+from likelab.figures.hills import ascent_path, draw_hill, heights, weight_grid
+from likelab.figures.scenes import Plane, draw_flights
+from likelab.models import fit_logistic
+
+STEPS = 30
+
+
+def step_size(temperature: np.ndarray, y: np.ndarray) -> Explorer:
+    figure, (left, right) = panels(2)
+    X = _design(temperature, temperature.mean(), temperature.std())
+    top = fit_logistic(X[:, 1:], y)
+    draw_hill(left, X, y, (-7, 3), (-7, 2), [-10.5, -12, -16, -22, -32])
+    left.plot(top.intercept, top.coef[0], "*", color=INK, markersize=11)
+    right.axhline(top.log_likelihood, color=GREY, linestyle="--", label="the top")
+    right.set(xlabel="step", ylabel="log-likelihood L", xlim=(0, STEPS), ylim=(-42, -7))
+    right.legend(loc="lower right")
+    (trail,) = left.plot([], [], "o-", color=ORANGE, markersize=3, linewidth=1)
+    (climb,) = right.plot([], [], "o-", color=ORANGE, markersize=3, linewidth=1)
+
+    def update(alpha: float) -> str:
+        path = ascent_path(X, y, alpha, STEPS)
+        L = heights(path, X, y)
+        trail.set_data(*path.T)
+        climb.set_data(np.arange(STEPS + 1), L)
+        falls = np.sum(np.diff(L) < -1e-9)
+        return f"After {STEPS} steps L = {L[-1]:.3f}. It fell on {falls} of them."
+
+    alt = (
+        "The path of gradient ascent over the contours of L, and L at each step, for any step size."
+    )
+    controls = {"alpha": log_slider("step size α", -1.3, 1.5, 0.1, 0.02)}
+    return Explorer(figure, [trail, climb], update, controls, alt)
+
+
+def scaling(temperature: np.ndarray, y: np.ndarray) -> Explorer:
+    figure, ax = panels()
+    across, up = (-3.5, 4), (-2.9, 0.8)
+    ax.set(xlabel="intercept θ₀", ylabel="weight θ₁", xlim=across, ylim=up, aspect="equal")
+    raw = fit_logistic(temperature, y)
+    # Contours are traced once, where the hill is round. Any other scaling is a shear of them.
+    mean, spread = temperature.mean(), temperature.std()
+    grid = weight_grid((-7, 4), (-9, 3))
+    tracer = contour_generator(
+        *grid.transpose(2, 0, 1), heights(grid, _design(temperature, mean, spread), y)
+    )
+    traced = [
+        np.asarray(line) for level in (-10.5, -11.5, -13, -16) for line in tracer.lines(level)
+    ]
+    rings = ax.add_collection(LineCollection([], colors=GREY, linewidths=0.8))
+    (trail,) = ax.plot([], [], "o-", color=ORANGE, markersize=3, linewidth=1, label="the path")
+    (top,) = ax.plot([], [], "*", color=INK, markersize=11, label="the top")
+    figure.legend(loc="outside upper center", ncols=2, frameon=False)
+
+    def update(shift: float, scale: float) -> str:
+        X = _design(temperature, shift, scale)
+        alpha = 4 * len(y) / np.linalg.norm(X, 2) ** 2  # no step of this size can lower L
+        path = ascent_path(X, y, alpha, STEPS)
+        shear = np.array([[1, 0], [(shift - mean) / spread, scale / spread]])
+        rings.set_segments([line @ shear for line in traced])
+        trail.set_data(*path.T)
+        top.set_data([raw.intercept + raw.coef[0] * shift], [raw.coef[0] * scale])
+        gap = raw.log_likelihood - heights(path[-1], X, y)
+        return f"A safe α is {alpha:.2g}. After {STEPS} such steps, L is {gap:.3f} below the top."
+
+    controls = {
+        "shift": slider("subtract (°F)", 50, 75, 52, 0.2),
+        "scale": slider("divide by (°F)", 1, 9, 1, 0.1),
+    }
+    alt = "The contours of L turn from a narrow ridge to a round hill as the feature is rescaled."
+    return Explorer(figure, [rings, trail, top], update, controls, alt)
+
+
+def no_top(measures: np.ndarray, y: np.ndarray) -> Explorer:
+    figure, (left, right) = panels(2)
+    left.set(xlim=(-2.4, 2.4), ylim=(-2.4, 2.4))
+    left.set(xlabel="flipper length (standardized)", ylabel="bill depth (standardized)")
+    plane = Plane(left)
+    figure.legend(
+        plane.classes,
+        ["other species", "Gentoo"],
+        loc="outside upper center",
+        ncols=2,
+        frameon=False,
+    )
+    X, spoilt = np.column_stack([np.ones(len(y)), measures]), y.copy()
+    odd_one = np.argmax(measures[:, 0] - measures[:, 1])
+    spoilt[odd_one] = 1 - y[odd_one]
+    labels = {False: y, True: spoilt}
+    paths = {wrong: ascent_path(X, labels[wrong], 4, 10_000) for wrong in labels}
+    counts = np.unique(np.geomspace(1, 10_000, 80).astype(int))
+    for wrong, style, name in (False, "-", "true labels"), (True, "--", "one wrong label"):
+        right.semilogx(
+            counts, np.linalg.norm(paths[wrong][counts], axis=1), style, color=INK, label=name
+        )
+    right.set(xlabel="steps taken", ylabel="length of θ")
+    right.legend(loc="upper left")
+    (now,) = right.plot([], [], "o", color=ORANGE, markersize=8)
+    (ring,) = left.plot(*measures[odd_one], "o", color=INK, markersize=12, fillstyle="none")
+
+    def update(steps: float, wrong: bool) -> str:
+        theta = paths[wrong][round(steps)]
+        plane.place(measures, labels[wrong])
+        plane.show(theta)
+        now.set_data([steps], [np.linalg.norm(theta)])
+        ring.set_visible(wrong)
+        misses = np.sum((X @ theta >= 0) != labels[wrong])
+        L = heights(theta, X, labels[wrong])
+        return f"Step {round(steps):,}: L = {L:.2f}. Penguins on the wrong side: {misses}."
+
+    controls = {"steps": log_slider("steps", 0, 4, 1), "wrong": tick_box("mislabel one penguin")}
+    controls["steps"].readout_format = ",.0f"
+    alt = "On separable penguins the weights grow for ever; with one wrong label they settle."
+    return Explorer(figure, [*plane.artists, now, ring], update, controls, alt)
+
+
+def final_fit(temperature: np.ndarray, y: np.ndarray, theta: np.ndarray) -> Picture:
+    figure, ax = panels()
+    draw_flights(ax, temperature.ravel(), y)
+    degrees = np.linspace(28, 85, 120)
+    ax.axvspan(28, temperature.min(), color=GREY, alpha=0.12, linewidth=0)
+    ax.plot(degrees, expit(theta[0] + theta[1] * degrees), color=INK, linewidth=2, label="your fit")
+    ax.plot(31, expit(theta[0] + theta[1] * 31), "*", color=INK, markersize=13, label="31 °F")
+    ax.legend(loc="lower left", bbox_to_anchor=(0, 0.15))
+    return Picture(figure, "The fitted probability of damage falls from nearly 1 at 31 °F to 0.")
+
+
+def _design(temperature: np.ndarray, shift: float, scale: float) -> np.ndarray:
+    return np.column_stack([np.ones(len(temperature)), (temperature - shift) / scale])

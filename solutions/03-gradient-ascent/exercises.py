@@ -1,0 +1,479 @@
+import numpy as np
+
+from likelab.authoring import answers, exercise, function, with_ones
+
+right = answers(__file__)
+EPSILON = 1e-4
+
+
+def problems(rng):
+    for m, n in (3, 1), (7, 3), (31, 4):
+        theta = rng.uniform(0.3, 0.9, size=n + 1) * rng.choice([-1, 1], size=n + 1)
+        y = rng.permutation(np.arange(m) % 3 == 0).astype(int)
+        yield dict(theta=theta, X=with_ones(rng.uniform(-2, 2, size=(m, n))), y=y)
+
+
+@exercise(
+    points=1,
+    hints=[
+        "Multiplying out gives four terms. Two of them are yh, with opposite signs.",
+        "The function is given z, so you need `sigmoid` to get h.",
+    ],
+)
+def score_slope(rng):
+    for case in problems(rng):
+        yield dict(z=case["X"] @ case["theta"], y=case["y"])
+
+
+@score_slope.mistake
+def sign_flipped(z, y):
+    """Every sign is flipped. When y = 1, raising the score raises ℓ, so the slope is positive."""
+    return right.sigmoid(z) - y
+
+
+@score_slope.mistake
+def no_sigmoid(z, y):
+    """You compared y with the score z. h is the probability, σ(z)."""
+    return y - z
+
+
+@score_slope.mistake
+def slope_kept(z, y):
+    """You still have the factor h(1 − h). It has cancelled against the denominators."""
+    h = right.sigmoid(z)
+    return (y - h) * h * (1 - h)
+
+
+@score_slope.mistake
+def cross_terms_added(z, y):
+    """The two yh terms have added up where they should cancel: −(1 − y)h is −h + yh."""
+    h = right.sigmoid(z)
+    return y - h - 2 * y * h
+
+
+@exercise(
+    points=3,
+    hints=[
+        "First the scores, then h, then the residuals: each is a vector of shape (m,).",
+        "Which matrix product adds up the rows of `X`, each weighted by its residual?",
+        "`X.T` has shape (n+1, m). Bracket the residuals, since `@` comes before `-`.",
+    ],
+)
+def gradient(rng):
+    yield from problems(rng)
+
+
+@gradient.mistake
+def sign_flipped(theta, X, y):
+    """Every sign is flipped, so this points downhill. For L the residual is y − h, with no minus
+    in front."""
+    return -right.gradient(theta, X, y)
+
+
+@gradient.mistake
+def averaged(theta, X, y):
+    """Right direction, but m times too short: L is a sum, not a mean."""
+    return right.gradient(theta, X, y) / len(y)
+
+
+@gradient.mistake
+def gradient_of_loss(theta, X, y):
+    """This is the gradient of the loss J = −L/m. For L, drop the minus and the 1/m."""
+    return -right.gradient(theta, X, y) / len(y)
+
+
+@gradient.mistake
+def no_sigmoid(theta, X, y):
+    """You compared y with the score Xθ. Make it a probability first."""
+    return X.T @ (y - X @ theta)
+
+
+@gradient.mistake
+def sigmoid_twice(theta, X, y):
+    """The sigmoid is applied twice. `score_slope` takes scores, and `predict_proba` has already
+    squashed its result."""
+    return X.T @ (y - right.sigmoid(right.predict_proba(theta, X)))
+
+
+@gradient.mistake
+def slope_kept(theta, X, y):
+    """Your residuals are multiplied by h(1 − h), as for squared error. For L that factor cancels."""
+    h = right.predict_proba(theta, X)
+    return X.T @ ((y - h) * h * (1 - h))
+
+
+@gradient.mistake
+def residuals_only(theta, X, y):
+    """These are the residuals, one an example. Weight them by the features, to get one entry a
+    weight."""
+    return y - right.predict_proba(theta, X)
+
+
+@gradient.mistake
+def hard_labels(theta, X, y):
+    """You rounded h to 0 or 1. The residual uses the probability itself."""
+    return X.T @ (y - (X @ theta >= 0))
+
+
+@gradient.mistake
+def everything_summed(theta, X, y):
+    """You added over the features as well as the examples. Each weight needs its own sum."""
+    return np.sum(right.gradient(theta, X, y))
+
+
+@exercise(
+    points=2,
+    atol=2e-6,
+    forbid=["gradient"],
+    hints=[
+        "Loop over the positions j. Each needs two calls of `f`, and gives one entry of the result.",
+        "`theta + epsilon * np.eye(len(theta))[j]` is a new array of floats with entry j nudged.",
+        "The two points are 2ε apart. Put that product in brackets when you divide by it.",
+    ],
+)
+def numerical_gradient(rng):
+    for case in problems(rng):
+        yield dict(f=function("log_likelihood", case["X"], case["y"]), theta=case["theta"])
+    yield dict(
+        f=function("log_likelihood", case["X"][:, :3], case["y"]), theta=np.array([1, -1, 2])
+    )
+
+
+@numerical_gradient.mistake
+def one_sided(f, theta):
+    """Close, but you nudge only upwards. Compare a nudge up with a nudge down."""
+    return np.array([(f(theta + e) - f(theta)) / EPSILON for e in EPSILON * np.eye(len(theta))])
+
+
+@numerical_gradient.mistake
+def run_too_short(f, theta):
+    """Twice too large: the two points are 2ε apart, not ε."""
+    return 2 * right.numerical_gradient(f, theta)
+
+
+@numerical_gradient.mistake
+def times_epsilon(f, theta):
+    """You multiplied by ε. Python reads `/ 2 * epsilon` from left to right: write `(2 * epsilon)`."""
+    return right.numerical_gradient(f, theta) * EPSILON**2
+
+
+@numerical_gradient.mistake
+def all_nudged(f, theta):
+    """You nudged all the weights together, which gives the sum of their slopes. Nudge one at a time."""
+    return (f(theta + EPSILON) - f(theta - EPSILON)) / (2 * EPSILON)
+
+
+@numerical_gradient.mistake
+def all_nudged_in_loop(f, theta):
+    """Every entry is the same, because each time you nudge all the weights. Nudge only entry j."""
+    return np.full(len(theta), all_nudged(f, theta))
+
+
+@numerical_gradient.mistake
+def nudge_truncated(f, theta):
+    """Right for floats, but a copy of an array of integers is made of integers, and cannot hold a
+    nudge. Add a vector to `theta`, or copy it with `.astype(float)`."""
+    slopes = []
+    for j in range(len(theta)):
+        up, down = theta.copy(), theta.copy()
+        up[j] += EPSILON
+        down[j] -= EPSILON
+        slopes.append((f(up) - f(down)) / (2 * EPSILON))
+    return np.array(slopes)
+
+
+@exercise(
+    points=1,
+    hints=[
+        "The notes' step divides by m twice: once in the gradient, and once in the step.",
+        "Use your own `gradient`. Return `theta + ...`; `theta += ...` would alter the caller's array.",
+    ],
+)
+def ascent_step(rng):
+    for case in problems(rng):
+        yield dict(**case, alpha=rng.uniform(0.2, 0.8))
+
+
+@ascent_step.mistake
+def divided_twice(theta, X, y, alpha):
+    """Your step is m times too short, like the notes'. Divide by m once only."""
+    return right.step_from_notes(theta, X, y, alpha)
+
+
+@ascent_step.mistake
+def not_divided(theta, X, y, alpha):
+    """Your step is m times too long. `gradient` is a sum, so the step divides it by m."""
+    return right.ascent_step(theta, X, y, alpha * len(y))
+
+
+@ascent_step.mistake
+def descends(theta, X, y, alpha):
+    """You stepped downhill. We want L to grow, so the gradient is added."""
+    return right.ascent_step(theta, X, y, -alpha)
+
+
+@ascent_step.mistake
+def move_only(theta, X, y, alpha):
+    """This is the move. Add it to `theta`, to get the place where you arrive."""
+    return right.ascent_step(theta, X, y, alpha) - theta
+
+
+@ascent_step.mistake
+def alpha_unused(theta, X, y, alpha):
+    """The step size `alpha` is not used."""
+    return right.ascent_step(theta, X, y, 1)
+
+
+@exercise(
+    points=3,
+    hints=[
+        "It is the loop of lesson 00. `theta` starts with one zero for each column of `X`.",
+        "`ascent_step` returns new weights and changes nothing, so assign its result to `theta`.",
+        "Return after the loop has finished, not inside it.",
+    ],
+)
+def gradient_ascent(rng):
+    for case, steps in zip(problems(rng), (2, 3, 9)):
+        yield dict(X=case["X"], y=case["y"], alpha=rng.uniform(0.3, 0.8), steps=steps)
+
+
+def walk(theta, steps, move):
+    for _ in range(steps):
+        theta = theta + move(theta)
+    return theta
+
+
+@gradient_ascent.mistake
+def descends(X, y, alpha, steps):
+    """You walk downhill, so L falls. Add the gradient."""
+    return right.gradient_ascent(X, y, -alpha, steps)
+
+
+@gradient_ascent.mistake
+def not_divided(X, y, alpha, steps):
+    """Your steps are m times too long. The rule divides the gradient by m."""
+    return right.gradient_ascent(X, y, alpha * len(y), steps)
+
+
+@gradient_ascent.mistake
+def divided_twice(X, y, alpha, steps):
+    """Your steps are m times too short: you divide by m twice."""
+    return right.gradient_ascent(X, y, alpha / len(y), steps)
+
+
+@gradient_ascent.mistake
+def stale_gradient(X, y, alpha, steps):
+    """Every step uses the gradient at the start. Compute it inside the loop, at the new θ."""
+    return right.gradient_ascent(X, y, alpha * steps, 1)
+
+
+@gradient_ascent.mistake
+def one_step(X, y, alpha, steps):
+    """This is θ after one step. Is `return` inside the loop, or does each step start from zeros?"""
+    return right.gradient_ascent(X, y, alpha, 1)
+
+
+@gradient_ascent.mistake
+def never_moves(X, y, alpha, steps):
+    """θ is still all zeros. `ascent_step` returns the new weights: assign them to `theta`."""
+    return np.zeros(X.shape[1])
+
+
+@gradient_ascent.mistake
+def step_added(X, y, alpha, steps):
+    """You add the result of `ascent_step` to θ, but that result already includes θ. Assign it."""
+    return walk(np.zeros(X.shape[1]), steps, lambda t: right.ascent_step(t, X, y, alpha))
+
+
+@gradient_ascent.mistake
+def step_short(X, y, alpha, steps):
+    """One step too few. `range(steps)` runs `steps` times; `range(1, steps)` does not."""
+    return right.gradient_ascent(X, y, alpha, steps - 1)
+
+
+@gradient_ascent.mistake
+def step_extra(X, y, alpha, steps):
+    """One step too many. `range(steps)` already runs `steps` times."""
+    return right.gradient_ascent(X, y, alpha, steps + 1)
+
+
+@gradient_ascent.mistake
+def starts_at_ones(X, y, alpha, steps):
+    """The steps are right, but the weights start at 1. Start them at 0."""
+    return walk(np.ones(X.shape[1]), steps, lambda t: alpha / len(y) * right.gradient(t, X, y))
+
+
+@gradient_ascent.mistake
+def no_sigmoid(X, y, alpha, steps):
+    """This is the loop for least squares: your residuals use the score in place of σ of it."""
+    return walk(np.zeros(X.shape[1]), steps, lambda t: alpha / len(y) * X.T @ (y - X @ t))
+
+
+def ascent_until(level, X, y, alpha, max_steps):
+    theta = np.zeros(X.shape[1])
+    for taken in range(max_steps):
+        if level(right.gradient(theta, X, y) / len(y)):
+            return theta, taken
+        theta = right.ascent_step(theta, X, y, alpha)
+    return theta, max_steps
+
+
+@exercise(
+    points=2,
+    hints=[
+        "In `for taken in range(max_steps):`, `taken` is the number of steps already made.",
+        "Each time round: compute ∇L/m, return at once if it is level, and otherwise take a step.",
+        "If the loop runs out, the ground never became level. Return θ and `max_steps` after it.",
+    ],
+)
+def climb(rng):
+    for m, n, stop, limit in (7, 1, 4, 12), (13, 2, 9, 3), (25, 3, 7, 12):
+        y = (np.arange(m) % 3 == 0).astype(int)
+        # Features that are lower where y = 1 make every entry of the gradient start negative.
+        X = with_ones(rng.uniform(0, 0.6, size=(m, n)) - y[:, None])
+        alpha = rng.uniform(0.4, 0.8)
+        around = [right.gradient_ascent(X, y, alpha, steps) for steps in (stop - 1, stop)]
+        tolerance = np.mean([np.abs(right.gradient(t, X, y)).max() / m for t in around])
+        yield dict(X=X, y=y, alpha=alpha, tolerance=tolerance, max_steps=limit)
+
+
+@climb.mistake
+def no_absolute_value(X, y, alpha, tolerance, max_steps):
+    """You stop at once when the entries of the gradient are negative. A steep slope downwards is
+    not level: test their size."""
+    return ascent_until(lambda g: g.max() < tolerance, X, y, alpha, max_steps)
+
+
+@climb.mistake
+def never_stops_early(X, y, alpha, tolerance, max_steps):
+    """You always take `max_steps` steps. Do you divide the gradient by m before you test it, and
+    leave the loop when it is level?"""
+    return right.gradient_ascent(X, y, alpha, max_steps), max_steps
+
+
+@climb.mistake
+def count_one_high(X, y, alpha, tolerance, max_steps):
+    """θ is right, but when you stop early the count is one too high. A test that finds level
+    ground is not a step."""
+    theta, taken = right.climb(X, y, alpha, tolerance, max_steps)
+    return theta, min(taken + 1, max_steps)
+
+
+@climb.mistake
+def count_short_at_limit(X, y, alpha, tolerance, max_steps):
+    """θ is right, but when the steps run out your count is one short: a `for` loop's variable ends
+    at `max_steps - 1`."""
+    theta, taken = right.climb(X, y, alpha, tolerance, max_steps)
+    return theta, min(taken, max_steps - 1)
+
+
+@climb.mistake
+def limit_ignored(X, y, alpha, tolerance, max_steps):
+    """You carry on past `max_steps`. Stop there, even if the ground is not level."""
+    return right.climb(X, y, alpha, tolerance, 20)
+
+
+@climb.mistake
+def one_step_late(X, y, alpha, tolerance, max_steps):
+    """You take one more step after finding level ground. Test first, and step only if it is not."""
+    taken = min(right.climb(X, y, alpha, tolerance, max_steps)[1] + 1, max_steps)
+    return right.gradient_ascent(X, y, alpha, taken), taken
+
+
+@exercise(
+    points=2,
+    hints=[
+        "`standardize(new_features)` would use the new rows' own mean. Write the formula out.",
+        "Scale with the columns' statistics from `features`, add the ones, then call `predict_proba`.",
+    ],
+)
+def predict_new(rng):
+    for m, new, n in (4, 2, 1), (7, 4, 2), (12, 5, 3):
+        centre, spread = rng.uniform(1, 3, size=n), rng.uniform(1.5, 3, size=n)
+        features = centre + spread * right.standardize(rng.normal(size=(m, n)))
+        new_features = centre + spread * rng.uniform(-1, 2, size=(new, n))
+        theta = rng.uniform(0.3, 0.9, size=n + 1) * rng.choice([-1, 1], size=n + 1)
+        yield dict(theta=theta, features=features, new_features=new_features)
+
+
+@predict_new.mistake
+def own_statistics(theta, features, new_features):
+    """You standardized the new rows by their own mean and spread, so three freezing days would
+    look average. Use those of `features`."""
+    return right.predict_proba(theta, with_ones(right.standardize(new_features)))
+
+
+@predict_new.mistake
+def not_scaled(theta, features, new_features):
+    """The new rows are still in their original units, but the weights expect standardized ones."""
+    return right.predict_proba(theta, with_ones(new_features))
+
+
+@predict_new.mistake
+def whole_table(theta, features, new_features):
+    """Right for one feature, but with several, each column needs its own mean and spread: name an
+    `axis`."""
+    return right.predict_proba(theta, with_ones((new_features - features.mean()) / features.std()))
+
+
+@predict_new.mistake
+def scores_returned(theta, features, new_features):
+    """These are the scores. Squash them into probabilities."""
+    return with_ones((new_features - features.mean(0)) / features.std(0)) @ theta
+
+
+@predict_new.mistake
+def old_rows(theta, features, new_features):
+    """These are the predictions for `features`. It is `new_features` that you should transform."""
+    return right.predict_proba(theta, with_ones(right.standardize(features)))
+
+
+@exercise(
+    points=2,
+    hints=[
+        "Do the slopes first. `theta[1:]` lines up with `means` and `stds`.",
+        "The intercept is everything with no xⱼ in it: θ₀ and the last sum, which uses the new slopes.",
+    ],
+)
+def unstandardize(rng):
+    for n in 1, 2, 4:
+        means, stds = rng.uniform(5, 70, size=n), rng.uniform(2, 9, size=n)
+        yield dict(theta=rng.normal(size=n + 1), means=means, stds=stds)
+
+
+@unstandardize.mistake
+def intercept_unchanged(theta, means, stds):
+    """The slopes are right, but the intercept has not changed. It must take in the last sum."""
+    return np.append(theta[0], theta[1:] / stds)
+
+
+@unstandardize.mistake
+def old_slopes_in_intercept(theta, means, stds):
+    """The slopes are right, but in the intercept the means are not divided by the spreads."""
+    return np.append(theta[0] - theta[1:] @ means, theta[1:] / stds)
+
+
+@unstandardize.mistake
+def sum_added(theta, means, stds):
+    """The slopes are right, but the last sum is added to the intercept. Check its sign."""
+    return right.unstandardize(theta, -means, stds)
+
+
+@unstandardize.mistake
+def multiplied_by_spread(theta, means, stds):
+    """You multiplied by the spreads. A weight for one standard deviation is divided by it, to give
+    a weight for one unit."""
+    return right.unstandardize(theta, means, 1 / stds)
+
+
+@unstandardize.mistake
+def treated_as_data(theta, means, stds):
+    """Times the spread, plus the mean, turns a standardized feature back. Weights go otherwise:
+    read them off the formula."""
+    return np.append(theta[0], theta[1:] * stds + means)
+
+
+@unstandardize.mistake
+def terms_not_summed(theta, means, stds):
+    """Right for one feature, but with several you get several intercepts. Add up the terms over j."""
+    return np.append(theta[0] - theta[1:] / stds * means, theta[1:] / stds)
