@@ -1,3 +1,133 @@
+"""`likelab grade` and `likelab check`."""
+
+from __future__ import annotations
+
+import json
+import sys
+from collections import Counter
+from pathlib import Path
+from typing import TYPE_CHECKING
+
 import click
 
-COMMANDS: list[click.Command] = []
+if TYPE_CHECKING:
+    from likelab.classroom.grade import Graded, Marked
+    from likelab.grading.confinement import Level
+
+CONFINEMENT = {
+    "bubblewrap": "bubblewrap and a system-call filter (tested just now)",
+    "landlock": "Landlock and a system-call filter (tested just now)",
+    "none": "NONE. Students' code can read and change your files, and use the network",
+}
+LISTED = 20
+
+
+@click.command()
+@click.argument("lesson")
+@click.argument("submissions", type=click.Path(exists=True, path_type=Path))
+@click.option(
+    "--class",
+    "root",
+    required=True,
+    type=click.Path(file_okay=False, path_type=Path),
+    help="The class folder, for marks and feedback. Use the same one all term.",
+)
+@click.option(
+    "--roster",
+    "--sheet",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    help="The LMS's grade sheet or a list of students, to find who handed in nothing.",
+)
+@click.option(
+    "--no-sandbox",
+    is_flag=True,
+    help="Run students' code unconfined, with your access to files and the network.",
+)
+def grade(
+    lesson: str, submissions: Path, root: Path, roster: Path | None, no_sandbox: bool
+) -> None:
+    """Mark a class's work on LESSON.
+
+    SUBMISSIONS is an LMS's zip as downloaded, a folder, or one notebook. Grading again keeps the
+    marks and comments given by hand.
+    """
+    # jsonschema, under nbformat, would spend a second on a grammar that no notebook needs.
+    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
+    from likelab import course
+    from likelab.classroom.grade import grade_class
+
+    folder = course.find_lesson(lesson)
+    _summarise(grade_class(folder, submissions, root, roster, not no_sandbox, _show_progress))
+
+
+def _show_progress(level: Level, total: int, marked: Marked) -> Marked:
+    click.echo(f"Confinement: {CONFINEMENT[level]}.")
+    with click.progressbar(marked, total, "Marking", show_pos=True, file=sys.stderr) as bar:
+        yield from bar
+
+
+def _summarise(graded: Graded) -> None:
+    from likelab.classroom.lms.entries import TITLES
+
+    lesson, students = graded.results.lesson, graded.results.students
+    counts = Counter(student.status for student in students)
+    tally = ", ".join(f"{count} {status}" for status, count in sorted(counts.items()))
+    click.echo(f"{lesson.name} ({TITLES[graded.collected.lms]}): {tally}.")
+    if scores := [student.auto_score for student in students if student.auto_score is not None]:
+        mean = sum(scores) / len(scores)
+        click.echo(f"Mean auto-graded score: {mean:.1f} of {lesson.auto_max:g}.")
+    if graded.kept:
+        click.echo(f"Kept from an earlier grading, though not handed in now: {len(graded.kept)}.")
+    _list("Needs your eye", [f"{s.entry.name}: {' '.join(s.flags)}" for s in students if s.flags])
+    _list("Handed in nothing", [s.entry.name for s in students if s.status == "missing"])
+    strays = [f"{stray.name}: {stray.reason}" for stray in graded.collected.strays]
+    _list("Files that belong to no one", strays, limit=None)
+    _list("Notes", list(graded.collected.notes), limit=None)
+    if unmarked := sum(len(student.unmarked) for student in students):
+        click.echo(f"\nWritten answers to mark: {unmarked}. `likelab mark` opens them.")
+    click.echo("\n" + "\n".join(f"Wrote {path}" for path in graded.written))
+
+
+def _list(heading: str, lines: list[str], limit: int | None = LISTED) -> None:
+    if lines:
+        click.echo(f"\n{heading} ({len(lines)}):")
+        for line in lines[:limit]:
+            click.echo(f"  {_printable(line)}")
+        if limit and len(lines) > limit:
+            click.echo(f"  and {len(lines) - limit} more, in the table of grades")
+
+
+def _printable(text: str) -> str:
+    """Without control characters, by which a student's text could take over the terminal."""
+    return "".join(c if c.isprintable() or c == "\n" else " " for c in text)
+
+
+@click.command()
+@click.argument("notebook", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.option("--json", "as_json", is_flag=True, help="Print the verdicts as JSON.")
+def check(notebook: Path, as_json: bool) -> None:
+    """Give the verdict on every exercise in a saved NOTEBOOK. Exits with 1 unless all pass."""
+    from likelab.checking.cards import verdict_card
+    from likelab.grading.practice import check_notebook
+
+    verdicts = check_notebook(notebook)
+    passed = sum(verdict.passed for verdict in verdicts.values())
+    if as_json:
+        rows = {
+            name: {
+                "passed": v.passed,
+                "status": v.status,
+                "mistake": v.mistake,
+                "message": v.message,
+            }
+            for name, v in verdicts.items()
+        }
+        click.echo(json.dumps(rows, indent=2))
+    else:
+        for name, verdict in verdicts.items():
+            click.echo(_printable(verdict_card(name, verdict).text()))
+        click.echo(f"\n{passed} of {len(verdicts)} exercises pass.")
+    sys.exit(0 if passed == len(verdicts) else 1)
+
+
+COMMANDS: list[click.Command] = [grade, check]

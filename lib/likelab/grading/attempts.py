@@ -1,0 +1,97 @@
+"""Turn recovered work into jobs, and the checker's judgement of them into verdicts."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import lru_cache, partial
+from pathlib import Path
+
+from likelab.checking.key import Key, Outcome, Task, Trial
+from likelab.checking.marking import Attempt
+from likelab.checking.plain import Function
+from likelab.checking.verdict import Verdict
+from likelab.grading.jobs import Job, Piece
+from likelab.grading.program import PRELUDE, Line, Program
+from likelab.grading.recovery import MAX_CELL, Work
+from likelab.grading.runner import Runner
+from likelab.grading.statements import read_code
+
+Judge = Callable[[Key, str, Attempt], Verdict]
+_IMPORTED = re.compile(r"^\s*(?:import|from) +(\w+)", re.MULTILINE)
+
+
+@dataclass
+class Examiner:
+    """Runs one learner's answers."""
+
+    work: Work
+    runner: Runner
+    files: Mapping[str, Path]  # what came with the notebook
+    prelude: str = ""
+    answers: Mapping[str, str] = field(
+        default_factory=dict
+    )  # the right ones, if any are swapped in
+    trials: dict[str, Trial] = field(default_factory=dict)  # the first of each exercise
+    notes: list[str] = field(default_factory=list)
+
+    def verdict(self, judge: Judge, key: Key, name: str) -> Verdict:
+        verdict = judge(key, name, partial(self._attempt, late=False))
+        program = self.work.program
+        if verdict.passed or program.needed(name) == program.needed(name, late=True):
+            return verdict
+        # A helper defined again further down is either a correction or meant for another exercise.
+        if (again := judge(key, name, partial(self._attempt, late=True))).passed:
+            self.notes.append(f"`{name}` was run with the last versions of the lines it needs.")
+            return again
+        return verdict
+
+    def _attempt(self, task: Task, replaced: frozenset[str], late: bool) -> Trial:
+        if error := self.work.code[task.name].error:
+            return Trial((Outcome(raised=error),) * len(task.cases))
+        program = self.work.program
+        passed_in = {
+            item.name.partition(".")[0]
+            for case in task.cases
+            for item in case
+            if isinstance(item, Function)
+        }
+        places = program.needed(task.name, passed_in, replaced, late)
+        if not places:
+            return Trial(stopped="undefined")
+        named = passed_in.union(*(program.lines[place].statement.needs for place in places))
+        swapped = tuple(name for name in task.earlier if name in replaced & named)
+        earlier = tuple((name, self.answers[name]) for name in task.earlier) if swapped else ()
+        pieces = program.pieces(places)
+        right = _right_pieces(self.prelude, earlier, swapped)
+        trial = self.runner.run(Job(task, pieces, swapped, right, self._modules(pieces)))
+        self.trials.setdefault(task.name, trial)
+        return trial
+
+    def _modules(self, pieces: tuple[Piece, ...]) -> dict[str, str]:
+        """The learner's own .py files that these pieces import, each after those it imports."""
+        scripts = {Path(name).stem: path for name, path in self.files.items() if name[-3:] == ".py"}
+        found: dict[str, str] = {}
+        sources = [piece.source for piece in pieces] if scripts else []
+        while sources and len(found) < 20:
+            for name in _IMPORTED.findall(sources.pop()):
+                if name in scripts and name not in found:
+                    with scripts[name].open(encoding="utf-8-sig", errors="replace") as file:
+                        found[name] = file.read(MAX_CELL)
+                    sources.append(found[name])
+        return dict(reversed(found.items()))
+
+
+@lru_cache(maxsize=256)
+def _right_pieces(
+    prelude: str, earlier: tuple[tuple[str, str], ...], swapped: tuple[str, ...]
+) -> tuple[Piece, ...]:
+    """Built from the earlier answers alone, so that no job can hold its own or a later one."""
+    if not swapped:
+        return ()
+    lines = [Line(statement, PRELUDE, True) for statement in read_code(prelude).statements]
+    for cell, (_, source) in enumerate(earlier):
+        lines += [Line(statement, cell) for statement in read_code(source).statements]
+    program = Program(lines, [name for name, _ in earlier])
+    return program.pieces(program.needed(swapped[-1], also=swapped, late=True))

@@ -1,0 +1,40 @@
+"""Check a saved notebook against its practice key, as `check` would in the kernel."""
+
+from __future__ import annotations
+
+from contextlib import nullcontext
+from pathlib import Path
+
+from likelab import course
+from likelab.checking.key import Key, read_key
+from likelab.checking.marking import practise
+from likelab.checking.session import practice_key
+from likelab.checking.verdict import Verdict
+from likelab.errors import LikelabError
+from likelab.grading.attempts import Examiner
+from likelab.grading.confinement import ANY
+from likelab.grading.notebook import Notebook, read_notebook
+from likelab.grading.recovery import recover
+from likelab.grading.runner import Runner, open_runner
+
+
+def check_notebook(path: Path, runner: Runner | None = None) -> dict[str, Verdict]:
+    """Every exercise's verdict. Confined where possible: the notebook may be a stranger's."""
+    notebook = read_notebook(path)
+    key = _key(notebook, path)
+    work = recover(notebook, None, key.exercises, prelude="import numpy as np")
+    scripts = {script.name: script for script in path.parent.glob("*.py")}
+    with nullcontext(runner) if runner else open_runner(ANY) as active:
+        active.next_submission()
+        examiner = Examiner(work, active, scripts)
+        return {name: examiner.verdict(practise, key, name) for name in key.exercises}
+
+
+def _key(notebook: Notebook, path: Path) -> Key:
+    if notebook.lesson:
+        return practice_key(notebook.lesson, path.parent)
+    if (beside := path.with_name(course.KEY_FILE)).is_file():
+        return read_key(beside)
+    raise LikelabError(
+        f"{path.name} does not say which lesson it is for, and has no {course.KEY_FILE} beside it."
+    )

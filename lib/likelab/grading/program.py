@@ -1,0 +1,148 @@
+"""A notebook as a program: which attempt at each exercise counts, and what that attempt needs.
+
+Only those statements are ever run. So a line elsewhere that fails, never ends, installs something
+or patches NumPy has no effect.
+"""
+
+from __future__ import annotations
+
+import builtins
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from likelab.grading.jobs import Piece
+from likelab.grading.statements import Statement
+
+PRELUDE = -1  # the cell of statements that come from the lesson's source
+
+
+class Line(NamedTuple):
+    statement: Statement
+    cell: int
+    given: bool = False  # the lesson's, not the learner's
+    dormant: bool = False  # in a text cell, where a kernel would not have run it
+
+
+class Program:
+    def __init__(self, lines: Sequence[Line], exercises: Collection[str]) -> None:
+        self.lines = lines
+        self.exercises = exercises
+        self._makers: dict[str, list[int]] = defaultdict(
+            list
+        )  # where each name is bound or changed
+        for place, line in enumerate(lines):
+            for name in line.statement.binds | line.statement.changes:
+                self._makers[name].append(place)
+        self.chosen = {name: self._choose(name) for name in exercises}
+
+    def attempts(self, name: str) -> list[int]:
+        """The learner's own definitions of a function, the untouched stub aside."""
+        places = [
+            p for p in self._binders(name) if not self.lines[p].given and self._is_function(p)
+        ]
+        return [place for place in places if not self.lines[place].dormant] or places
+
+    def needed(
+        self, name: str, also: Iterable[str] = (), without: Collection[str] = (), late: bool = False
+    ) -> list[int]:
+        """The places of an exercise's attempt and of all that it needs, in the order to run them.
+
+        Names mean what they did when the exercise was checked or, if `late`, at the notebook's end.
+        """
+        root = self.chosen[name]
+        if root is None:
+            return []
+        horizon = len(self.lines) if late else self._horizon(name, root)
+        wanted = [(root, other, horizon) for other in also] + self._wants(root, horizon)
+        found = {root}
+        while wanted:
+            user, other, before = wanted.pop()
+            if other not in without:
+                for place in set(self._resolve(other, user, before)) - found:
+                    found.add(place)
+                    wanted += self._wants(place, horizon)
+        # Imports first, so that `from scipy.special import *` cannot replace an answer.
+        return sorted(found, key=lambda place: (self._kind(place) != "import", place))
+
+    def pieces(self, places: Iterable[int]) -> tuple[Piece, ...]:
+        return tuple(Piece(self.lines[p].cell, self.lines[p].statement.source) for p in places)
+
+    def _choose(self, name: str) -> int | None:
+        if attempts := self.attempts(name):
+            return attempts[-1]
+        # Only for want of a definition: an import of that name is usually there to compare with.
+        own = [p for p in self._binders(name) if not (self.lines[p].given or self.lines[p].dormant)]
+        rest = [p for p in own if name not in self.lines[p].statement.needs_now]
+        return max(rest, key=lambda place: (self._kind(place) != "stub", place), default=None)
+
+    def _horizon(self, name: str, root: int) -> int:
+        """The first check after the attempt; without one nearby, the end of the attempt's cell."""
+        end = root + 1
+        for place in range(root + 1, len(self.lines)):
+            line = self.lines[place]
+            if line.cell == self.lines[root].cell:
+                end = place + 1
+            elif {"check", name} <= line.statement.needs:
+                return place
+            elif line.given or not line.statement.binds.isdisjoint(self.exercises):
+                break
+        return end
+
+    def _wants(self, place: int, horizon: int) -> list[tuple[int, str, int]]:
+        statement = self.lines[place].statement
+        now = [(place, name, place) for name in statement.needs_now]
+        return now + [(place, name, horizon) for name in statement.needs_later]
+
+    def _resolve(self, name: str, user: int, before: int) -> Iterator[int]:
+        """The statements that give `name` its meaning for the statement at `user`."""
+        if name in self.chosen:
+            # `f = np.vectorize(f)` means the f above it.
+            above = [place for place in self.attempts(name) if place < user == before]
+            meant = above[-1] if above else self.chosen[name]
+            yield from () if meant is None else [meant]
+            return
+        makers = self._candidates(name, self.lines[user].statement)
+        at = bisect_left(makers, before)
+        builtin = hasattr(builtins, name)
+        # Cells are run in any order, so a helper may stand below the answer.
+        nearest = makers[at - 1] if at else makers[-1] if makers and not builtin else None
+        if nearest is not None:
+            yield nearest
+            if self.lines[makers[0]].cell == PRELUDE:
+                yield makers[0]  # in case the learner's own import of it fails here
+        if nearest is None or self._kind(nearest) == "import":
+            for star in self._makers.get("*", ()):
+                if (nearest or -1) < star < before or (nearest is None and not builtin):
+                    yield star
+
+    def _candidates(self, name: str, user: Statement) -> list[int]:
+        makers = self._makers.get(name, [])
+        makers = [place for place in makers if not self.lines[place].dormant] or makers
+        code = [
+            p
+            for p in self._binders(name, makers)
+            if self._kind(p) != "other" or self._is_function(p)
+        ]
+        if code and self.lines[code[0]].cell == PRELUDE:  # a locked cell counts as it was issued
+            code = [p for p in code if self.lines[p].cell == PRELUDE or not self.lines[p].given]
+        if any(self._kind(place) == "import" for place in code) and name in user.operates:
+            return code  # neither `np = 5` nor `np.exp = ...` is what `np.exp(z)` means
+        if (code or hasattr(builtins, name)) and name in user.operates:
+            # Nor is `sum = 0` what `sum(x)` means; but `helper.table = {}` belongs to its helper.
+            adding = [p for p in makers if code and name not in self.lines[p].statement.binds]
+            return sorted(code + adding)
+        return makers
+
+    def _binders(self, name: str, among: list[int] | None = None) -> list[int]:
+        places = self._makers.get(name, []) if among is None else among
+        return [place for place in places if name in self.lines[place].statement.binds]
+
+    def _kind(self, place: int) -> str:
+        return self.lines[place].statement.kind
+
+    def _is_function(self, place: int) -> bool:
+        alias = self.lines[place].statement.alias_of
+        places = self._binders(alias) if alias else [place]
+        return any(self._kind(other) == "function" for other in places)

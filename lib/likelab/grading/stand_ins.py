@@ -1,0 +1,77 @@
+"""Stand-ins for modules that a worker does without.
+
+An answer may draw as it goes. Drawing carries no marks, takes a second to import and wants a
+folder to write to, so here it does nothing. The course's finished models are out of reach, and
+calling one must still be recognised as a library call.
+"""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Iterator
+from importlib.machinery import ModuleSpec
+from types import FunctionType, ModuleType
+from typing import Any
+
+import numpy as np
+
+DRAWING = ("IPython", "ipywidgets", "matplotlib", "mpl_toolkits", "plotly", "pylab", "seaborn")
+WITHHELD = ("likelab.authoring", "likelab.figures", "likelab.models")
+
+
+class Inert:
+    """Accepts any use, and does nothing."""
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("__"):
+            raise AttributeError(name)
+        return self
+
+    def __call__(self, *arguments: Any, **options: Any) -> Inert:
+        return self
+
+    def __iter__(self) -> Iterator[Inert]:
+        yield self  # as in `line, = plt.plot(...)`
+
+    __getitem__ = __setitem__ = __enter__ = __call__
+
+    def __exit__(self, *error: Any) -> None:
+        pass
+
+
+def _subplots(nrows: int = 1, ncols: int = 1, squeeze: bool = True, **_: Any) -> tuple[Inert, Any]:
+    axes = np.empty((nrows, ncols), object)
+    axes.fill(Inert())
+    return Inert(), axes.squeeze()[()] if squeeze else axes
+
+
+def _withheld(*arguments: Any, **options: Any) -> None:
+    raise PermissionError("the course's own finished code is not available while marking")
+
+
+class _Module(ModuleType):
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("__"):
+            raise AttributeError(name)
+        if self.__name__.startswith(WITHHELD):
+            # The checker tells a library's function by the name of the module that it runs in.
+            return FunctionType(_withheld.__code__.replace(), {"__name__": self.__name__})
+        return _subplots if name == "subplots" else Inert()
+
+
+class _Finder:
+    def find_spec(self, name: str, *_: Any) -> ModuleSpec | None:
+        if name.partition(".")[0] in DRAWING or name.startswith(WITHHELD):
+            return ModuleSpec(name, self, is_package=True)  # type: ignore[arg-type]
+        return None
+
+    def create_module(self, spec: ModuleSpec) -> ModuleType:
+        return _Module(spec.name)
+
+    def exec_module(self, module: ModuleType) -> None:
+        if module.__name__ == "pylab":  # which also passes on NumPy's names
+            vars(module).update({name: getattr(np, name) for name in np.__all__ if name[0] != "_"})
+
+
+def install() -> None:
+    sys.meta_path.insert(0, _Finder())
