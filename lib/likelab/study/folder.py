@@ -1,0 +1,60 @@
+"""Copy the lessons into a work folder. A learner's file is never replaced."""
+
+from __future__ import annotations
+
+import shutil
+from pathlib import Path
+
+from likelab import course
+from likelab.checking.key import read_key
+from likelab.errors import LikelabError
+
+
+def lessons_in(folder: Path) -> list[Path]:
+    """The lesson folders of a release, or of a learner's copy of one."""
+    return sorted(path.parent for path in folder.glob(f"*/{course.KEY_FILE}"))
+
+
+def releases() -> list[Path]:
+    return lessons_in(course.shipped() / course.RELEASE)
+
+
+def fill(work: Path) -> list[str]:
+    """Copy what is missing, and return the names of the lessons that were added."""
+    source = course.shipped() / course.RELEASE
+    if not releases():
+        raise LikelabError(f"There are no lessons in {source}. `likelab build` makes them.")
+    added = []
+    for release in releases():
+        own = work / release.name
+        new = not course.notebook_in(own).exists()
+        # A key belongs with its edition of the notebook, so a new notebook brings its own.
+        if new or not (own / course.KEY_FILE).exists():
+            copy(release / course.KEY_FILE, own / course.KEY_FILE)
+        if new:
+            copy(course.notebook_in(release), course.notebook_in(own))
+            added.append(release.name)
+    for sheet in source.glob("*.md"):
+        if not (work / sheet.name).exists():
+            copy(sheet, work / sheet.name)
+    return added
+
+
+def outdated(work: Path) -> list[str]:
+    """The lessons of which the course has another edition than the learner."""
+
+    def version(folder: Path) -> str:
+        try:
+            return read_key(folder / course.KEY_FILE).version
+        except LikelabError:
+            return ""  # renewing mends a damaged key too
+
+    return [lesson.name for lesson in releases() if version(lesson) != version(work / lesson.name)]
+
+
+def copy(source: Path, target: Path) -> None:
+    """All or nothing, since half a notebook would later be taken for the learner's own."""
+    target.parent.mkdir(parents=True, exist_ok=True)
+    partial = target.with_name(f".{target.name}.partial")
+    shutil.copyfile(source, partial)
+    partial.replace(target)
