@@ -169,6 +169,12 @@ def wrong_axis(Theta, X):
 
 
 @predict_one_vs_all.mistake
+def all_probabilities(Theta, X):
+    """These are all K probabilities of each example. Return the class that has the largest."""
+    return right.sigmoid(X @ Theta.T)
+
+
+@predict_one_vs_all.mistake
 def no_axis(Theta, X):
     """With no `axis`, argmax finds the one largest score in the whole matrix. You need one answer
     for each example."""
@@ -328,6 +334,13 @@ def divided_by_largest(scores):
 
 
 @stable_softmax.mistake
+def scores_clipped(scores):
+    """Extreme scores all come out equal, as when they are clipped. That loses the differences
+    between them, and a shift would keep those."""
+    return right.softmax(np.clip(scores, -500, 500))
+
+
+@stable_softmax.mistake
 def epsilon_below(scores):
     """A small number added to the total hides the 0 / 0, but that row's probabilities are then
     all 0. Stop the row from underflowing."""
@@ -350,6 +363,18 @@ def softmax_log_likelihood(rng):
 def every_class(Theta, X, y):
     """You added the logs of all K probabilities. Only each example's true class counts."""
     return np.log(parts(Theta, X, y)[2]).sum()
+
+
+@softmax_log_likelihood.mistake
+def labels_as_numbers(Theta, X, y):
+    """You multiplied the logs by the labels 0, 1, 2, ... themselves. Make the labels one-hot."""
+    return np.sum(y @ np.log(parts(Theta, X, y)[2]))
+
+
+@softmax_log_likelihood.mistake
+def classes_counted_from_y(Theta, X, y):
+    """Right until a class is absent from `y`. Take K from the shape of `Theta`."""
+    return np.sum(right.one_hot(y, y.max() + 1) * np.log(parts(Theta, X, y)[2]))
 
 
 @softmax_log_likelihood.mistake
@@ -415,6 +440,12 @@ def transposed(Theta, X, y):
     """The numbers are right, but you have a column for each class. The gradient has the shape of
     `Theta`, with a row for each class."""
     return right.softmax_gradient(Theta, X, y).T
+
+
+@softmax_gradient.mistake
+def classes_counted_from_y(Theta, X, y):
+    """Right until a class is absent from `y`. Take K from the shape of `Theta`."""
+    return (right.one_hot(y, y.max() + 1) - parts(Theta, X, y)[2]).T @ X
 
 
 @softmax_gradient.mistake
@@ -544,6 +575,17 @@ def descends(X, y, K, lam, alpha, steps):
 def one_step(X, y, K, lam, alpha, steps):
     """This is Theta after one step, as when `return` is inside the loop."""
     return right.train_softmax(X, y, K, lam, alpha, 1)
+
+
+@train_softmax.mistake
+def intercepts_wiped_first(X, y, K, lam, alpha, steps):
+    """Each step begins with the intercepts back at 0. `other = Theta` makes no copy, so zeroing a
+    column of `other` zeroes it in `Theta` too."""
+    Theta = np.zeros((K, X.shape[1]))
+    for _ in range(steps):
+        Theta = spared(Theta)
+        Theta = Theta + alpha / len(y) * (right.softmax_gradient(Theta, X, y) - 2 * lam * Theta)
+    return Theta
 
 
 @train_softmax.mistake

@@ -57,13 +57,16 @@ def test_numbers_in_the_prose():
         "[1, 0, 2]: 68% right",
         "\n94% right",
         "[ 0 32 39]",
-        "one-vs-all: 91.0% right, weights within 0.000",
-        "softmax:    92.1% right, weights within 0.000",
+        "one-vs-all: 91.0% of the test set",
+        "softmax   : 92.1% of the test set",
         "reads 392 of 597, with 0 errors",
     ):
         assert text in run.printed
     names = run.names
     assert np.sign(names["Theta_each"][:, 1:]).tolist() == [[-1, 1], [1, 1], [1, -1]]
+    assert names["joint"].coef_ == pytest.approx(names["digits_joint"][:, 1:], abs=1e-3)
+    library = np.array([one.coef_[0] for one in names["each"].estimators_])
+    assert library == pytest.approx(names["digits_each"][:, 1:], abs=1e-3)
     each, joint = (
         names["predict_one_vs_all"](names[key], names["X_test"])
         for key in ("digits_each", "digits_joint")
