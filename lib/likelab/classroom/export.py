@@ -172,10 +172,9 @@ class _Filler:
                 self.values[student.record.line] = text
             self.count += 1
             self.listed[Listed.FLAGGED] += [f"{student.label}: {flag}" for flag in score.flags]
-            if self.lms == score.entry.lms == "canvas" and not same_person(
-                score.entry.name, student
-            ):
-                self.listed[Listed.GROUP].append(f"{student.label}, as {score.entry.name}")
+            name = score.entry.name
+            if self.lms == score.entry.lms == "canvas" and not same_person(name, student):
+                self.listed[Listed.GROUP].append(f"{student.label}, as {name}")
 
     def _less_penalty(self, value: Decimal, entry: Entry, student: Student) -> Decimal:
         days = self.policy.days_late(entry, student)
