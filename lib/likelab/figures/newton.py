@@ -1,0 +1,221 @@
+"""Lesson 04: parabolas, the race to the top, and the luck in 23 flights."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+import numpy as np
+from scipy.special import expit
+
+from likelab.figures.canvas import BLUE, GREY, INK, MARKERS, ORANGE, SKY, Picture, panels
+from likelab.figures.explorer import Explorer, choice, log_slider, play, slider
+from likelab.figures.scenes import draw_flights
+
+DEGREES = np.linspace(28, 85, 80)
+RACE_STEPS, ARRIVED = 40, 1e-10
+REPLAYS = 2000
+
+
+def parabolas(damaged: np.ndarray) -> Explorer:
+    figure, ax = panels()
+    ones, m, across = damaged.sum(), len(damaged), np.linspace(-7, 5, 200)
+
+    def height(theta: Any) -> Any:
+        return ones * theta - m * np.logaddexp(0, theta)
+
+    ax.plot(across, height(across), color=INK, linewidth=2, label="L")
+    (parabola,) = ax.plot([], [], "--", color=ORANGE, linewidth=2, label="parabola")
+    (here,) = ax.plot([], [], "o", color=BLUE, markersize=8, label="you are here")
+    (jump,) = ax.plot([], [], ":v", color=ORANGE, markevery=[1], label="where you land")
+    ax.set(xlabel="intercept θ", ylabel="log-likelihood L", xlim=(-7, 5), ylim=(-60, 12))
+    figure.legend(loc="outside upper center", ncols=4, frameon=False)
+
+    def update(start: float, step: int) -> str:
+        top = start
+        for taken in range(step + 1):
+            theta, h = top, expit(top)
+            slope, curvature = ones - m * h, -m * h * (1 - h)
+            top = theta - slope / curvature
+            if not across[0] < top < across[-1]:
+                break
+        away = np.append(across, top) - theta
+        fitted = height(theta) + slope * away + curvature * away**2 / 2
+        parabola.set_data(across, fitted[:-1])
+        here.set_data([theta], [height(theta)])
+        jump.set_data([top, top], [fitted[-1], height(top)])
+        ending = "" if across[0] < top < across[-1] else " That is off the chart, never to return."
+        return (
+            f"Step {taken}: at θ = {theta:.3f}, L is {height(theta):.2f}, the slope {slope:.2f} and "
+            f"the curvature {curvature:.2f}. Jump to {top:.3f}, where L is {height(top):.2f}.{ending}"
+        )
+
+    controls = {"start": slider("start", -4, 3, 1, 0.1), "step": slider("step", 0, 6, 0, 1)}
+    alt = "The log-likelihood of one weight, with the parabola whose top Newton's method jumps to."
+    return Explorer(figure, [parabola, here, jump], update, controls, alt)
+
+
+def race(temperature: np.ndarray, damaged: np.ndarray) -> Explorer:
+    figure, (left, right) = panels(2)
+    X = _design(temperature - 70)
+
+    def height(thetas: np.ndarray) -> np.ndarray:
+        scores = thetas @ X.T
+        return np.sum(damaged * scores - np.logaddexp(0, scores), axis=-1)
+
+    leaps = _newton_paths(X, damaged[None], 1, RACE_STEPS)[:, 0]
+    grid = np.meshgrid(np.linspace(-2.3, 0.5, 60), np.linspace(-0.5, 0.12, 60))
+    levels = [-22, -18, -15, -13, -11.5, -10.7, -10.3]
+    look: dict[str, Any] = {"colors": GREY, "linewidths": 0.7, "linestyles": "solid"}
+    left.contour(*grid, height(np.stack(grid, axis=-1)), levels, **look)
+    left.plot(*leaps[-1], "+", color=INK, markersize=14)
+    left.set(xlabel="log-odds at 70 °F", ylabel="weight for one °F")
+    left.set(xlim=(-2.3, 0.5), ylim=(-0.5, 0.12))
+    right.set(xlabel="step", ylabel="distance of L below its top", yscale="log")
+    right.set(xlim=(-1, RACE_STEPS + 1), ylim=(ARRIVED / 3, 3e3))
+    runners = {"gradient ascent": ("o-", BLUE, 3.5), "Newton's method": ("s-", ORANGE, 5)}
+    lines = {
+        name: [ax.plot([], [], style, color=c, markersize=size, lw=1)[0] for ax in (left, right)]
+        for name, (style, c, size) in runners.items()
+    }
+    handles = [trail for trail, _ in lines.values()]
+    figure.legend(handles, list(lines), loc="outside upper center", ncols=2, frameon=False)
+    forms = {
+        "°F − 70": (70, 1),
+        "°F, as recorded": (0, 1),
+        "standardized": (temperature.mean(), temperature.std()),
+    }
+
+    def update(step: int, form: str, alpha: float) -> str:
+        zero, unit = forms[form]
+        seen = _design((temperature - zero) / unit)
+        climb = np.zeros((step + 1, 2))
+        for t in range(step):
+            climb[t + 1] = climb[t] + alpha * (damaged - expit(seen @ climb[t])) @ seen / len(seen)
+        on_map = climb @ np.array([[1, 0], [(70 - zero) / unit, 1 / unit]])
+        reports = []
+        for (name, (trail, progress)), path in zip(lines.items(), (on_map, leaps[: step + 1])):
+            gaps = height(leaps[-1]) - height(path)
+            arrived = np.flatnonzero(gaps < ARRIVED)
+            shown = arrived[0] + 1 if len(arrived) else len(path)
+            trail.set_data(*path[:shown].T)
+            progress.set_data(np.arange(shown), np.maximum(gaps[:shown], ARRIVED))
+            state = f"arrived at step {shown - 1}" if len(arrived) else f"is {gaps[-1]:.3g} short"
+            reports.append(f"{name} {state}")
+        return f"After step {step}, {reports[0]}, and {reports[1]}."
+
+    steps = slider("step", 0, RACE_STEPS, 3, 1)
+    controls = {
+        "step": steps,
+        "form": choice("the feature", list(forms)),
+        "alpha": log_slider("step size α", -3, 1.2, 0.2),
+    }
+    alt = "Two paths climb the contours of L: Newton's method arrives, and gradient ascent trails."
+    moving = [line for pair in lines.values() for line in pair]
+    return Explorer(figure, moving, update, controls, alt, [play(steps)])
+
+
+def working_line(
+    temperature: np.ndarray, damaged: np.ndarray, r: np.ndarray, w: np.ndarray, line: np.ndarray
+) -> Picture:
+    figure, ax = panels(height=3.1)
+    for label, colour, name in (1, ORANGE, "damaged"), (0, BLUE, "undamaged"):
+        chosen = damaged == label
+        look: dict[str, Any] = {"color": colour, "marker": MARKERS[label], "label": name}
+        ax.scatter(temperature[chosen], r[chosen], 700 * w[chosen], alpha=0.6, lw=0, **look)
+    ends = np.array([52, 82])
+    ax.plot(ends, line[0] + line[1] * ends, color=INK, label="weighted least squares")
+    ax.set(xlabel="launch temperature (°F)", ylabel="working response r (log-odds)")
+    ax.margins(y=0.1)
+    ax.legend(title="area shows the weight w", loc="upper left", frameon=False, markerscale=0.7)
+    ax.set_ylim(top=13)
+    return Picture(figure, "A line through the flights' working responses, sized by their weights.")
+
+
+def replays(temperature: np.ndarray, damaged: np.ndarray) -> Explorer:
+    figure, (left, right) = panels(2)
+    X = _design(temperature)
+    truth = _newton_paths(X, damaged[None], 1, 8)[-1, 0]
+    chances = expit(X @ truth)
+    error_once = np.sqrt(np.linalg.inv(_information(X, chances))[1, 1])
+
+    @cache
+    def fits(copies: int) -> np.ndarray:
+        counts = np.random.default_rng(copies).binomial(copies, chances, (REPLAYS, len(X)))
+        ones, zeros = (np.where(seen, temperature, np.nan) for seen in (counts, copies - counts))
+        # With one feature, a fit exists just when each class reaches past the start of the other.
+        overlap = (np.fmax.reduce(ones, 1) > np.fmin.reduce(zeros, 1)) & (
+            np.fmax.reduce(zeros, 1) > np.fmin.reduce(ones, 1)
+        )
+        return _newton_paths(X, counts[overlap], copies, 10)[-1]
+
+    sizes = [(f"{copies * len(X):,}", copies) for copies in (1, 4, 16, 64)]
+    for _, copies in sizes:
+        fits(copies)  # now, so that no frame waits for 2,000 fits
+    (curves,) = left.plot([], [], color=BLUE, linewidth=0.7, alpha=0.55, label="replays")
+    (true_curve,) = left.plot(DEGREES, expit(_design(DEGREES) @ truth), color=INK, lw=2)
+    left.set(xlabel="launch temperature (°F)", ylabel="probability of damage", ylim=(-0.03, 1.03))
+    bars = right.stairs([0], [0, 1], fill=True, color=SKY)
+    (bell,) = right.plot([], [], "--", color=ORANGE, linewidth=2)
+    mark = right.axvline(truth[1], color=INK, linewidth=2)
+    right.set(xlabel="fitted weight θ₁ (per °F)", ylabel="how often (scaled to fit)", yticks=[])
+    right.set(xlim=(-0.9, 0.15), ylim=(0, 1.25))
+    names = ["the truth", "30 replays", f"{REPLAYS:,} replays", "bell curve from H"]
+    handles = [true_curve, curves, bars, bell]
+    figure.legend(handles, names, loc="outside upper center", ncols=4, frameon=False)
+
+    def update(copies: int) -> str:
+        thetas, error = fits(copies), error_once / np.sqrt(copies)
+        broken = np.append(DEGREES[::2], np.nan)
+        curves.set_data(np.tile(broken, 30), expit(thetas[:30] @ _design(broken).T).ravel())
+        edges = truth[1] + error * np.arange(-7, 4.1, 1 / 3)
+        shares = np.histogram(thetas[:, 1], edges)[0] / len(thetas)
+        bars.set_data(shares * 3 * np.sqrt(2 * np.pi), edges)
+        away = np.linspace(-4, 4, 81)
+        bell.set_data(truth[1] + error * away, np.exp(-(away**2) / 2))
+        return (
+            f"Standard deviation of θ₁: {thetas[:, 1].std():.3f} over the replays, and {error:.3f} "
+            f"from the Hessian. Replays with no fit: {REPLAYS - len(thetas)} of {REPLAYS:,}."
+        )
+
+    alt = "Curves fitted to replays of the flights, and a histogram of their weights under a bell."
+    moving = [curves, true_curve, bars, bell, mark]
+    return Explorer(figure, moving, update, {"copies": choice("flights", sizes)}, alt)
+
+
+def forecast_band(
+    temperature: np.ndarray,
+    damaged: np.ndarray,
+    theta: np.ndarray,
+    interval: Callable[[np.ndarray], Any],
+) -> Picture:
+    figure, ax = panels()
+    draw_flights(ax, temperature, damaged)
+    low, high = np.transpose([interval(x) for x in _design(DEGREES)])
+    ax.fill_between(DEGREES, low, high, color=GREY, alpha=0.25, linewidth=0, label="95% interval")
+    ax.plot(DEGREES, expit(_design(DEGREES) @ theta), color=INK, label="forecast")
+    ends = interval(np.array([1, 31]))
+    ax.plot([31, 31], ends, "_-", color=INK, markersize=10)
+    ax.text(32, ends[0] + 0.03, f"{ends[0]:.2f} at 31 °F", color=INK)
+    figure.legend(loc="outside upper center", ncols=4, frameon=False)
+    return Picture(figure, "The forecast in a wide band, whose lower edge is near a half at 31 °F.")
+
+
+def _design(feature: np.ndarray) -> np.ndarray:
+    return np.vander(feature, 2, increasing=True).astype(float)
+
+
+def _information(X: np.ndarray, h: np.ndarray) -> np.ndarray:
+    """Minus the Hessian, for each row of probabilities."""
+    return np.tensordot(h - h**2, X[:, :, None] * X[:, None, :], 1)
+
+
+def _newton_paths(X: np.ndarray, counts: np.ndarray, trials: int, steps: int) -> np.ndarray:
+    """Every step for many data sets at once, each a row of counts: (steps + 1, data sets, 2)."""
+    paths = np.zeros((steps + 1, len(counts), X.shape[1]))
+    for t in range(steps):
+        h = expit(paths[t] @ X.T)
+        pull = (counts / trials - h) @ X
+        paths[t + 1] = paths[t] + np.linalg.solve(_information(X, h), pull[..., None])[..., 0]
+    return paths

@@ -1,0 +1,579 @@
+import numpy as np
+
+from likelab.authoring import answers, exercise, with_ones
+
+right = answers(__file__)
+
+
+def model(rng, m, n):
+    """Moderate scores, and columns that are far from dependent but not at right angles."""
+    while True:
+        X = with_ones(rng.normal(0.6, rng.uniform(0.7, 1.4, size=n), size=(m, n)).round(2))
+        theta = (rng.uniform(0.2, 0.7, size=n + 1) * rng.choice([-1, 1], size=n + 1)).round(2)
+        if np.linalg.cond(X) < 10 and np.abs(X @ theta).max() < 4:
+            return theta, X
+
+
+def models(rng):
+    X = np.array([[1, -1], [1, rng.integers(1, 3)], [1, rng.integers(3, 6)]])
+    yield dict(theta=rng.uniform([-0.9, 0.2], [-0.3, 0.6]).round(2), X=X)
+    for m, n in (7, 2), (25, 4):
+        theta, X = model(rng, m, n)
+        yield dict(theta=theta, X=X)
+
+
+def labelled(rng):
+    for case in models(rng):
+        yield dict(case, y=rng.permutation(np.arange(len(case["X"])) % 2))
+
+
+def example_weights(theta, X):
+    h = right.sigmoid(X @ theta)
+    return h * (1 - h)
+
+
+def inverse(theta, X):
+    return np.linalg.inv(-right.hessian(theta, X))
+
+
+def newton_move(theta, X, y):
+    return inverse(theta, X) @ right.gradient(theta, X, y)
+
+
+@exercise(
+    points=1,
+    hints=[
+        "Solve slope + curvature × d = 0 for d. The jump lands at θ + d.",
+        "Test yourself on f = −(θ − 3)². At θ = 1 its slope is 4 and its curvature is −2.",
+    ],
+)
+def parabola_top(rng):
+    for side in 1, -1, 1:
+        theta, slope, curvature = rng.uniform([0.5, 3, -2.5], [2, 6, -1.2]).round(2)
+        yield dict(theta=theta, slope=side * slope, curvature=curvature)
+
+
+@parabola_top.mistake
+def jumps_downhill(theta, slope, curvature):
+    """You jump the right distance, the wrong way. The curvature is negative already: check the
+    sign that you got when you solved for d."""
+    return theta + slope / curvature
+
+
+@parabola_top.mistake
+def move_only(theta, slope, curvature):
+    """This is d, the move. Return the place where it lands."""
+    return -slope / curvature
+
+
+@parabola_top.mistake
+def upside_down(theta, slope, curvature):
+    """The fraction is upside down. A steeper slope should give a longer jump, and a sharper
+    curve a shorter one."""
+    return theta - curvature / slope
+
+
+@parabola_top.mistake
+def times_curvature(theta, slope, curvature):
+    """You multiplied by the curvature. A sharper curve means a nearer top, so it should shorten
+    the jump."""
+    return theta - slope * curvature
+
+
+@parabola_top.mistake
+def start_divided(theta, slope, curvature):
+    """θ is divided by the curvature too. Only the slope belongs on top of the fraction."""
+    return (theta - slope) / curvature
+
+
+@parabola_top.mistake
+def half_way(theta, slope, curvature):
+    """You go only half way. `curvature` is f″ itself, so it needs no factor of 2."""
+    return theta - slope / (2 * curvature)
+
+
+@exercise(
+    points=3,
+    hints=[
+        "First the probabilities h, then the example weights w. Both have shape (m,).",
+        "WX has the shape of X: row i is multiplied by w[i]. A column broadcasts across a row.",
+        "The shapes go (n+1, m) times (m, n+1). Every diagonal entry should come out negative.",
+    ],
+)
+def hessian(rng):
+    yield from models(rng)
+
+
+@hessian.mistake
+def sign_flipped(theta, X):
+    """Every sign is flipped. L is a hill, so its curvature is negative. (Books that minimise −L
+    have no minus here.)"""
+    return -right.hessian(theta, X)
+
+
+@hessian.mistake
+def averaged(theta, X):
+    """This is m times too small. L is a sum over the examples, and so is its Hessian."""
+    return right.hessian(theta, X) / len(X)
+
+
+@hessian.mistake
+def unweighted(theta, X):
+    """The example weights h(1 − h) are missing, so your curvature is the same at every θ."""
+    return -X.T @ X
+
+
+@hessian.mistake
+def weighted_by_h(theta, X):
+    """You weighted each example by h. Its weight is the slope of σ, which has a second factor."""
+    return -(X.T * right.sigmoid(X @ theta)) @ X
+
+
+@hessian.mistake
+def weights_inverted(theta, X):
+    """You divided by the example weights. An example that the model is sure of should add almost
+    no curvature."""
+    return -(X.T / example_weights(theta, X)) @ X
+
+
+@hessian.mistake
+def weighted_twice(theta, X):
+    """The example weights come in squared, as when both copies of X are scaled. Scale only one."""
+    return -(X.T * example_weights(theta, X) ** 2) @ X
+
+
+@hessian.mistake
+def no_sigmoid(theta, X):
+    """Your example weights are z(1 − z), made from the scores. Make probabilities first."""
+    return -(X.T * (X @ theta * (1 - X @ theta))) @ X
+
+
+@hessian.mistake
+def weights_summed(theta, X):
+    """The example weights were added into one number, as `h @ (1 - h)` does. Each row of X needs
+    its own: multiply entry by entry."""
+    return -example_weights(theta, X).sum() * X.T @ X
+
+
+@hessian.mistake
+def examples_by_examples(theta, X):
+    """You have a row and a column for each example. H has one for each weight, so the transposed
+    X goes on the left."""
+    return -(example_weights(theta, X)[:, None] * X) @ X.T
+
+
+@exercise(
+    points=1,
+    hints=[
+        "The last line of the derivation needs only your `hessian` and two matrix products.",
+        "A vector needs no transpose in NumPy: `@` takes it on either side of a matrix.",
+    ],
+)
+def curvature_along(rng):
+    for case in models(rng):
+        size = len(case["theta"])
+        yield dict(case, v=(rng.uniform(1.2, 2.5, size) * (-1) ** np.arange(size)).round(1))
+
+
+@curvature_along.mistake
+def sign_flipped(theta, X, v):
+    """Your curvature is positive, as in a valley. The sum of squares needs a minus sign; H has
+    one already."""
+    return -right.curvature_along(theta, X, v)
+
+
+@curvature_along.mistake
+def one_side_only(theta, X, v):
+    """This is the vector Hv, the change in the gradient. One number needs v on both sides."""
+    return right.hessian(theta, X) @ v
+
+
+@curvature_along.mistake
+def entry_by_entry(theta, X, v):
+    """You got a matrix, because `*` multiplies entry by entry and adds nothing up. Use `@`."""
+    return v * right.hessian(theta, X) * v
+
+
+@curvature_along.mistake
+def not_squared(theta, X, v):
+    """Each example's change in score, vᵀx, comes in only once. A second derivative has it twice."""
+    return -example_weights(theta, X) @ (X @ v)
+
+
+@curvature_along.mistake
+def rescaled(theta, X, v):
+    """You rescaled v to length 1. Use it as it comes: the path is θ + s v."""
+    return right.curvature_along(theta, X, v) / (v @ v)
+
+
+@curvature_along.mistake
+def along_theta(theta, X, v):
+    """This is the curvature along θ itself. θ is where you stand, and `v` is the direction."""
+    return right.curvature_along(theta, X, theta)
+
+
+@exercise(
+    points=3,
+    hints=[
+        "It is `parabola_top` again, with the gradient as the slope and H as the curvature.",
+        "You cannot divide by a matrix with `/`. H⁻¹∇L is the vector that solves H x = ∇L.",
+        "Return the new weights, not the move. Avoid `-=`, which would alter the caller's array.",
+    ],
+)
+def newton_step(rng):
+    for case in labelled(rng):
+        if len(case["X"]) == 3:
+            case["theta"] = np.array([-1, 0]) * rng.choice([-1, 1])
+        yield case
+
+
+@newton_step.mistake
+def steps_downhill(theta, X, y):
+    """The right move, taken backwards. H is negative already, so this "ascent" is written with
+    one minus sign: count yours."""
+    return theta - newton_move(theta, X, y)
+
+
+@newton_step.mistake
+def move_only(theta, X, y):
+    """This is the move d. Return the weights that it leads to."""
+    return newton_move(theta, X, y)
+
+
+@newton_step.mistake
+def not_inverted(theta, X, y):
+    """You multiplied the gradient by H. It takes the inverse of H to divide by the curvature."""
+    return theta - right.hessian(theta, X) @ right.gradient(theta, X, y)
+
+
+@newton_step.mistake
+def divided_by_entries(theta, X, y):
+    """You got a matrix, because `/` divides by each entry of H on its own. Solve the equations
+    instead."""
+    return theta - right.gradient(theta, X, y) / right.hessian(theta, X)
+
+
+@newton_step.mistake
+def entries_inverted(theta, X, y):
+    """`1 / H` and `H ** -1` turn each entry upside down, which does not give the inverse matrix."""
+    return theta - (1 / right.hessian(theta, X)) @ right.gradient(theta, X, y)
+
+
+@newton_step.mistake
+def inverse_times_entries(theta, X, y):
+    """You got a matrix, because `*` multiplies the inverse by the gradient entry by entry. A
+    matrix product is `@`."""
+    return theta + inverse(theta, X) * right.gradient(theta, X, y)
+
+
+@newton_step.mistake
+def diagonal_only(theta, X, y):
+    """You used only the diagonal of H. The other entries say how moving one weight changes the
+    slopes of the rest."""
+    return theta - right.gradient(theta, X, y) / np.diag(right.hessian(theta, X))
+
+
+@newton_step.mistake
+def averaged(theta, X, y):
+    """Your move is m times too short. Gradient ascent divided by m, but here the gradient and H
+    are both sums, and their sizes cancel."""
+    return theta + newton_move(theta, X, y) / len(y)
+
+
+@newton_step.mistake
+def no_curvature(theta, X, y):
+    """This is a step of gradient ascent: the Hessian plays no part in it."""
+    return theta + right.gradient(theta, X, y)
+
+
+@exercise(
+    points=2,
+    hints=[
+        "r is the bracket in the third line of the derivation. w is the same as in your `hessian`.",
+        "Keep three vectors apart: the scores, the probabilities h, and w. r starts from the scores.",
+    ],
+)
+def working_problem(rng):
+    yield from labelled(rng)
+
+
+def pieces(theta, X, y):
+    return X @ theta, y - right.sigmoid(X @ theta), example_weights(theta, X)
+
+
+@working_problem.mistake
+def score_missing(theta, X, y):
+    """Your r is only the change that each example asks for. Add the score that it has now."""
+    _, miss, w = pieces(theta, X, y)
+    return miss / w, w
+
+
+@working_problem.mistake
+def starts_from_probability(theta, X, y):
+    """Your r starts from the probability h. It is a target for the score, so it starts from that."""
+    z, miss, w = pieces(theta, X, y)
+    return right.sigmoid(z) + miss / w, w
+
+
+@working_problem.mistake
+def miss_not_converted(theta, X, y):
+    """You added the miss y − h, a probability, straight to a score. Convert it with the slope of σ."""
+    z, miss, w = pieces(theta, X, y)
+    return z + miss, w
+
+
+@working_problem.mistake
+def times_weight(theta, X, y):
+    """You multiplied the miss by w. Where σ is flat, it takes a larger change of score to move h."""
+    z, miss, w = pieces(theta, X, y)
+    return z + miss * w, w
+
+
+@working_problem.mistake
+def miss_reversed(theta, X, y):
+    """The miss has the wrong sign. An example with y = 1 should ask for a higher score."""
+    z, miss, w = pieces(theta, X, y)
+    return z - miss / w, w
+
+
+@working_problem.mistake
+def score_divided(theta, X, y):
+    """The score is divided by w too. Only the miss should be."""
+    z, miss, w = pieces(theta, X, y)
+    return (z + miss) / w, w
+
+
+@working_problem.mistake
+def brackets_missing(theta, X, y):
+    """Your r divides the miss by h and then multiplies by 1 − h, as `/ h * (1 - h)` does. Bracket
+    the whole of w."""
+    z, miss, w = pieces(theta, X, y)
+    return z + miss * np.exp(-z), w
+
+
+@working_problem.mistake
+def whole_matrix(theta, X, y):
+    """r is right. For w, return the m example weights as a vector, not the diagonal matrix W."""
+    r, w = right.working_problem(theta, X, y)
+    return r, np.diag(w)
+
+
+def gains(theta, X, y, shares):
+    """What L gains from each of these shares of Newton's move."""
+    z = X @ (theta + np.outer([0, *shares], newton_move(theta, X, y))).T
+    heights = y @ z - np.logaddexp(0, z).sum(axis=0)
+    return heights[1:] - heights[0]
+
+
+@exercise(
+    points=3,
+    hints=[
+        "`newton_step` gives the place where the whole move lands. Subtract to get the move itself.",
+        "Work out L at the start once. Then loop while L at the start plus the move is below it.",
+        "Inside the loop, halve the move and nothing else. The start stays where it is.",
+    ],
+)
+def halved_step(rng):
+    for m, n, halvings in (4, 1, 0), (6, 1, 1), (12, 2, 3), (9, 1, 2):
+        while True:
+            theta, X = model(rng, m, n)
+            theta[0] = round(rng.choice([-1, 1]) * (0.5 + 1.4 * halvings + rng.uniform()), 2)
+            y = rng.permutation(np.arange(m) % 2)
+            *refused, taken = gains(theta, X, y, 0.5 ** np.arange(halvings + 1))
+            # No near-ties, so that every way of computing L halves equally often.
+            if taken > 0.05 and max(refused, default=-1) < -0.05:
+                yield dict(theta=theta, X=X, y=y)
+                break
+
+
+def lower(new, theta, X, y):
+    return right.stable_log_likelihood(new, X, y) < right.stable_log_likelihood(theta, X, y)
+
+
+@halved_step.mistake
+def never_halves(theta, X, y):
+    """You always take the whole move, even when it lowers L. Compare L where the move lands with L
+    at the start."""
+    return right.newton_step(theta, X, y)
+
+
+@halved_step.mistake
+def halves_once(theta, X, y):
+    """You halve at most once, but half of a wild move can still be too long. Keep testing."""
+    new = right.newton_step(theta, X, y)
+    return (theta + new) / 2 if lower(new, theta, X, y) else new
+
+
+@halved_step.mistake
+def always_halves(theta, X, y):
+    """You always take exactly half of the move. Let L decide: try the whole move first."""
+    return theta + newton_move(theta, X, y) / 2
+
+
+@halved_step.mistake
+def one_halving_too_many(theta, X, y):
+    """You go half as far as you should. Return the very move that passed the test, without halving
+    it once more."""
+    return (theta + right.halved_step(theta, X, y)) / 2
+
+
+@halved_step.mistake
+def halves_the_weights(theta, X, y):
+    """You halve the new weights, which pulls them towards 0. Halve the move, which pulls them back
+    towards where they started."""
+    new = right.newton_step(theta, X, y)
+    for _ in range(60):
+        new = new / 2 if lower(new, theta, X, y) else new
+    return new
+
+
+@halved_step.mistake
+def landing_as_move(theta, X, y):
+    """You used what `newton_step` returns as the move. It is the place where the move lands."""
+    move = right.newton_step(theta, X, y)
+    while lower(theta + move, theta, X, y):
+        move = move / 2
+    return theta + move
+
+
+@halved_step.mistake
+def gives_up(theta, X, y):
+    """When the whole move lowers L you stay put, and would be stuck for ever. Try a shorter one."""
+    new = right.newton_step(theta, X, y)
+    return theta if lower(new, theta, X, y) else new
+
+
+@halved_step.mistake
+def move_only(theta, X, y):
+    """This is the right move. Return the weights that it leads to."""
+    return right.halved_step(theta, X, y) - theta
+
+
+@exercise(
+    points=3,
+    hints=[
+        "With a 1 in place j and 0 elsewhere, aᵀVa picks out a single entry of V. Which one?",
+        "V is the inverse of the whole matrix −H. Is the diagonal of an inverse the same as one "
+        "over the diagonal?",
+        "That entry is a variance, and a standard error is a standard deviation.",
+    ],
+)
+def standard_errors(rng):
+    yield from models(rng)
+
+
+@standard_errors.mistake
+def diagonal_first(theta, X):
+    """This is still your colleague's answer, which uses only the diagonal of H. V is the inverse of
+    the whole matrix."""
+    return right.colleagues_errors(theta, X)
+
+
+@standard_errors.mistake
+def variances(theta, X):
+    """These are the variances. A standard error is a standard deviation."""
+    return np.diag(inverse(theta, X))
+
+
+@standard_errors.mistake
+def not_inverted(theta, X):
+    """Nothing is inverted, so your errors would grow with more data. More curvature should mean
+    less doubt."""
+    return np.sqrt(-np.diag(right.hessian(theta, X)))
+
+
+@standard_errors.mistake
+def divided_by_root_m(theta, X):
+    """You divided by √m, as for the standard error of a mean. H is a sum over the examples, so it
+    has counted them already."""
+    return right.standard_errors(theta, X) / np.sqrt(len(X))
+
+
+@standard_errors.mistake
+def whole_matrix(theta, X):
+    """You took the root of every entry of V. Only its diagonal holds the weights' variances."""
+    return np.sqrt(inverse(theta, X))
+
+
+@standard_errors.mistake
+def matrix_returned(theta, X):
+    """This is V. Pick each weight's variance out of it, and turn that into a standard deviation."""
+    return inverse(theta, X)
+
+
+@exercise(
+    points=2,
+    rtol=2e-4,  # so that 1.959964 passes, as 1.96 does
+    atol=1e-5,
+    hints=[
+        "Three steps: the score's standard error, the two ends for the score, then probabilities.",
+        "The score's variance is xᵀVx, with all of V in it. `standard_errors` has only the diagonal.",
+    ],
+)
+def forecast_interval(rng):
+    for m, n in (6, 1), (15, 2), (40, 3):
+        theta, X = model(rng, m, n)
+        yield dict(theta=theta, X=X, x=np.append(1, rng.uniform(1, 2, size=n).round(1)))
+
+
+def score_error(theta, X, x):
+    return np.sqrt(x @ inverse(theta, X) @ x)
+
+
+def around(centre, reach):
+    return centre - reach, centre + reach
+
+
+def squashed(centre, reach):
+    return tuple(right.sigmoid(end) for end in around(centre, reach))
+
+
+@forecast_interval.mistake
+def scores_returned(theta, X, x):
+    """This is the interval for the score. Turn each end into a probability."""
+    return around(x @ theta, 1.96 * score_error(theta, X, x))
+
+
+@forecast_interval.mistake
+def around_the_probability(theta, X, x):
+    """You put the score's error around the probability, so the ends can leave the range from 0 to
+    1. Find the ends first, and squash last."""
+    return around(right.sigmoid(x @ theta), 1.96 * score_error(theta, X, x))
+
+
+@forecast_interval.mistake
+def variance_for_error(theta, X, x):
+    """You used xᵀVx as the standard error. It is the variance."""
+    return squashed(x @ theta, 1.96 * score_error(theta, X, x) ** 2)
+
+
+@forecast_interval.mistake
+def one_standard_error(theta, X, x):
+    """You reach one standard error each way, which catches the truth only 68% of the time."""
+    return squashed(x @ theta, score_error(theta, X, x))
+
+
+@forecast_interval.mistake
+def two_standard_errors(theta, X, x):
+    """You reach 2 standard errors each way. That is a fair rule of thumb, but here use 1.96."""
+    return squashed(x @ theta, 2 * score_error(theta, X, x))
+
+
+@forecast_interval.mistake
+def errors_added(theta, X, x):
+    """You pushed every weight to the end of its own interval at once. Their errors can cancel one
+    another, and only the whole of V knows how."""
+    return squashed(x @ theta, 1.96 * x @ right.standard_errors(theta, X))
+
+
+@forecast_interval.mistake
+def diagonal_only(theta, X, x):
+    """You added the weights' variances as if they were independent. They are not: the entries of V
+    off its diagonal count too."""
+    return squashed(x @ theta, 1.96 * np.linalg.norm(x * right.standard_errors(theta, X)))
+
+
+@forecast_interval.mistake
+def not_inverted(theta, X, x):
+    """You used −H where its inverse, V, belongs. More curvature should mean less doubt."""
+    return squashed(x @ theta, 1.96 * np.sqrt(-right.curvature_along(theta, X, x)))
