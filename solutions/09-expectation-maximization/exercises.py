@@ -1,0 +1,703 @@
+import numpy as np
+
+from likelab.authoring import answers, exercise
+
+right = answers(__file__)
+SHAPES = (3, 2), (2, 3), (8, 4)
+
+
+def joint_table(rng, m, K):
+    return rng.uniform(0.01, 0.2, size=(m, K))
+
+
+def opinions(rng, m, K):
+    """Rows that sum to 1, none of them near uniform or near certain."""
+    rows = np.array([rng.permutation(K) for _ in range(m)]) + rng.uniform(0.3, 0.8, size=(m, K))
+    return rows / rows.sum(axis=1, keepdims=True)
+
+
+def runs(rng):
+    """Heads from all over the range, so that no coin's bias is driven to 0 or 1."""
+    for m, K, tosses in (3, 2, 10), (5, 3, 8), (9, 4, 13):
+        heads = np.append([rng.integers(1, 3), tosses - 1], rng.integers(2, tosses, size=m - 2))
+        yield rng.permutation(heads), tosses, K
+
+
+def unequal_biases(rng, K):
+    return rng.permutation(np.linspace(0.3, 0.7, K)) + rng.uniform(-0.05, 0.05, size=K)
+
+
+def counted(heads, tosses, Q):
+    return heads @ Q, (tosses - heads) @ Q
+
+
+@exercise(
+    points=1,
+    hints=[
+        "One example's probability is the sum along its row. Which axis does that remove?",
+        "Three moves, from the inside out: add along each row, take logs, add those up.",
+    ],
+)
+def observed_log_likelihood(rng):
+    for m, K in SHAPES:
+        yield dict(joint=joint_table(rng, m, K))
+
+
+@observed_log_likelihood.mistake
+def sum_of_logs(joint):
+    """You took the log of every entry, which multiplies the coins' probabilities. A run came from
+    one coin or another, so add along each row before the log."""
+    return np.log(joint).sum()
+
+
+@observed_log_likelihood.mistake
+def log_of_total(joint):
+    """You added up the whole table before the log. Independent examples multiply, so each row
+    needs a log of its own."""
+    return np.log(joint.sum())
+
+
+@observed_log_likelihood.mistake
+def wrong_axis(joint):
+    """You added down the columns. The sum inside the log is over the values of z, along a row."""
+    return np.log(joint.sum(axis=0)).sum()
+
+
+@observed_log_likelihood.mistake
+def likeliest_only(joint):
+    """You kept only the largest entry of each row. Every value of z adds to the probability."""
+    return np.log(joint.max(axis=1)).sum()
+
+
+@observed_log_likelihood.mistake
+def rows_averaged(joint):
+    """You averaged along each row. The mixing weights are in the table already, so just add."""
+    return np.log(joint.mean(axis=1)).sum()
+
+
+@observed_log_likelihood.mistake
+def not_added_up(joint):
+    """These are the examples' log-probabilities, one each. L is their sum."""
+    return np.log(joint.sum(axis=1))
+
+
+@observed_log_likelihood.mistake
+def log_missing(joint):
+    """This is the sum of the whole table. A log belongs between the two sums."""
+    return joint.sum()
+
+
+@exercise(
+    points=1,
+    hints=[
+        "The bottom of the fraction, P(x), is the sum along that example's row.",
+        "Divide the (m, K) table by an (m, 1) column. Test yourself: each row should sum to 1.",
+    ],
+)
+def posterior(rng):
+    for m, K in SHAPES:
+        yield dict(joint=joint_table(rng, m, K))
+
+
+@posterior.mistake
+def wrong_axis(joint):
+    """Your columns sum to 1. It is each row that should: one example came from exactly one coin."""
+    return joint / joint.sum(axis=0)
+
+
+@posterior.mistake
+def whole_table(joint):
+    """Your whole table sums to 1. Each example has its own P(x), so each row needs its own total."""
+    return joint / joint.sum()
+
+
+@posterior.mistake
+def totals_not_a_column(joint):
+    """The row totals have shape (m,), so NumPy lines them up with the K columns. Keep them as a
+    column, of shape (m, 1)."""
+    return joint / joint.sum(axis=1)
+
+
+@posterior.mistake
+def softmax_of_probabilities(joint):
+    """You applied `exp` first, as softmax does to scores. These are probabilities already."""
+    return np.exp(joint) / np.exp(joint).sum(axis=1, keepdims=True)
+
+
+@posterior.mistake
+def divided_by_log(joint):
+    """You divided by the log-likelihood. Bayes' rule divides each row by its own P(x), with no log."""
+    return joint / right.observed_log_likelihood(joint)
+
+
+@exercise(
+    points=1,
+    hints=[
+        "f(θₜ) and f′(θₜ) are fixed numbers. Only θ varies, so the first term has derivative 0.",
+        "The derivative is f′(θₜ) − c(θ − θₜ). For which θ is that 0?",
+    ],
+)
+def top_of_parabola(rng):
+    for sign, c in (1, rng.uniform(2.5, 4)), (-1, rng.uniform(0.2, 0.4)), (1, rng.uniform(5, 9)):
+        yield dict(current=rng.uniform(1, 3), slope=sign * rng.uniform(0.5, 2), c=c)
+
+
+@top_of_parabola.mistake
+def downhill(current, slope, c):
+    """You moved against the slope. Where the slope is positive, the top lies to the right."""
+    return current - slope / c
+
+
+@top_of_parabola.mistake
+def move_only(current, slope, c):
+    """This is θ − θₜ, the distance to the top. Return the place itself."""
+    return slope / c
+
+
+@top_of_parabola.mistake
+def times_c(current, slope, c):
+    """You multiplied by c. A parabola that bends more sharply has its top nearer, not further."""
+    return current + slope * c
+
+
+@top_of_parabola.mistake
+def half_kept(current, slope, c):
+    """Your move is twice too long. Differentiating the square brings down a 2, which cancels the ½."""
+    return current + 2 * slope / c
+
+
+@top_of_parabola.mistake
+def half_lost(current, slope, c):
+    """Your move is half as long as it should be. The 2 from the square cancels the ½ in c/2."""
+    return current + slope / (2 * c)
+
+
+@top_of_parabola.mistake
+def all_divided(current, slope, c):
+    """You divided θₜ by c as well. With a slope of 0, the top should be at θₜ itself."""
+    return (current + slope) / c
+
+
+@exercise(
+    points=1,
+    hints=[
+        "An expectation multiplies each thing by its probability, and adds up. You need two.",
+        "In the first, the log is taken last, of one number. In the second it is taken first, of "
+        "each value. `q` is never inside a log on its own.",
+    ],
+)
+def jensen_gap(rng):
+    yield dict(values=np.array([1, rng.integers(4, 10)]), q=opinions(rng, 1, 2)[0])
+    for K in 3, 5:
+        values = rng.permutation(np.arange(K) + rng.uniform(0.2, 0.8, size=K))
+        yield dict(values=values, q=opinions(rng, 1, K)[0])
+
+
+@jensen_gap.mistake
+def sign_flipped(values, q):
+    """The two sides are swapped. The log of the average is the larger, so it comes first."""
+    return -right.jensen_gap(values, q)
+
+
+@jensen_gap.mistake
+def unweighted(values, q):
+    """You took plain means. Each value counts as much as its probability in `q`."""
+    return np.log(values.mean()) - np.log(values).mean()
+
+
+@jensen_gap.mistake
+def logs_unweighted(values, q):
+    """Your second term is a plain mean of the logs. It needs the probabilities too."""
+    return np.log(q @ values) - np.log(values).mean()
+
+
+@jensen_gap.mistake
+def probability_inside_log(values, q):
+    """In your second term the probabilities are inside the log. Take logs first, then weight them."""
+    return np.log(q @ values) - np.log(q * values).sum()
+
+
+@jensen_gap.mistake
+def mean_after_weighting(values, q):
+    """You weighted by `q` and then took a mean. The weights sum to 1 already, so just add up."""
+    return np.log(np.mean(q * values)) - np.mean(q * np.log(values))
+
+
+@jensen_gap.mistake
+def not_added_up(values, q):
+    """You multiplied by the probabilities, but never added up. Each expectation is one number."""
+    return np.log(q * values) - q * np.log(values)
+
+
+@exercise(
+    points=2,
+    hints=[
+        "Each entry of the table gives one term: Q, times the log of a fraction.",
+        "Work entry by entry, with `*` and `/`. Then `np.sum` with no axis does both sums.",
+    ],
+)
+def lower_bound(rng):
+    for m, K in SHAPES:
+        yield dict(Q=opinions(rng, m, K), joint=joint_table(rng, m, K))
+
+
+@lower_bound.mistake
+def not_divided_by_q(Q, joint):
+    """The Q under the fraction is missing. We multiplied by Q and divided by Q: keep both."""
+    return np.sum(Q * np.log(joint))
+
+
+@lower_bound.mistake
+def not_weighted(Q, joint):
+    """The Q in front of the log is missing. The bound is an average of the logs, weighted by Q."""
+    return np.sum(np.log(joint / Q))
+
+
+@lower_bound.mistake
+def log_outside(Q, joint):
+    """This is L itself, whatever Q is: with the log outside the sum over k, the Qs cancel. In the
+    bound, the log is inside both sums."""
+    return right.observed_log_likelihood(joint)
+
+
+@lower_bound.mistake
+def sign_flipped(Q, joint):
+    """The sign is flipped, as when the fraction is upside down. The joint probability goes on top."""
+    return -right.lower_bound(Q, joint)
+
+
+@lower_bound.mistake
+def divided_outside_log(Q, joint):
+    """This is the plain sum of the logs of `joint`, as when you divide by Q outside the log and the
+    two Qs cancel. The whole fraction goes inside."""
+    return np.sum(np.log(joint))
+
+
+@lower_bound.mistake
+def weighted_by_joint(Q, joint):
+    """You weighted the logs by the joint probabilities. The average is taken under Q."""
+    return np.sum(joint * np.log(joint / Q))
+
+
+@lower_bound.mistake
+def one_for_each_example(Q, joint):
+    """These are the examples' bounds, one each. B is their sum."""
+    return np.sum(Q * np.log(joint / Q), axis=1)
+
+
+@exercise(
+    points=1,
+    forbid=["rel_entr", "kl_div"],
+    hints=[
+        "It has the same build as your bound: weights, times the log of a fraction, all added up.",
+        "Q appears twice: as the weights, and on top. Test yourself: the result is never negative.",
+    ],
+)
+def kl_divergence(rng):
+    for m, K in SHAPES:
+        P = opinions(rng, m, K) ** 2
+        yield dict(Q=opinions(rng, m, K), P=P / P.sum(axis=1, keepdims=True))
+
+
+@kl_divergence.mistake
+def roles_swapped(Q, P):
+    """This is KL(P ‖ Q), which is another number: the divergence is not symmetric. Average under Q."""
+    return right.kl_divergence(P, Q)
+
+
+@kl_divergence.mistake
+def sign_flipped(Q, P):
+    """The sign is flipped, as when the fraction is upside down. Unlike in the bound, Q goes on top."""
+    return -right.kl_divergence(Q, P)
+
+
+@kl_divergence.mistake
+def not_weighted(Q, P):
+    """You added up the logs as they are. Weight each by its probability under Q."""
+    return np.sum(np.log(Q / P))
+
+
+@kl_divergence.mistake
+def weighted_by_p(Q, P):
+    """You weighted the logs by P. The weights are the distribution on top of the fraction."""
+    return np.sum(P * np.log(Q / P))
+
+
+@kl_divergence.mistake
+def ratio_of_logs(Q, P):
+    """You divided one logarithm by another. The whole fraction goes inside one log."""
+    return np.sum(Q * np.log(Q) / np.log(P))
+
+
+@kl_divergence.mistake
+def one_for_each_row(Q, P):
+    """These are the rows' divergences, one each. Add them up."""
+    return np.sum(Q * np.log(Q / P), axis=1)
+
+
+@exercise(
+    points=2,
+    hints=[
+        "Find the expected heads u and the expected tails w. Each is a vector with one entry a coin.",
+        "The tails of the runs are `tosses - heads`. Weight them by Q just as you weight the heads.",
+        "Test yourself: if Q gives every run wholly to one coin, you should get heads over tosses.",
+    ],
+)
+def coin_m_step(rng):
+    for heads, tosses, K in runs(rng):
+        yield dict(heads=heads, tosses=tosses, Q=opinions(rng, len(heads), K))
+
+
+@coin_m_step.mistake
+def divided_by_all_tosses(heads, tosses, Q):
+    """You divided by all the tosses of all the runs. Each coin made only its share of them."""
+    return heads @ Q / (tosses * len(heads))
+
+
+@coin_m_step.mistake
+def heads_per_run(heads, tosses, Q):
+    """This is each coin's average number of heads in a run. A bias is heads for each toss."""
+    return heads @ Q / Q.sum(axis=0)
+
+
+@coin_m_step.mistake
+def divided_by_one_run(heads, tosses, Q):
+    """You divided by the tosses of a single run. Divide by the coin's expected tosses in all runs."""
+    return heads @ Q / tosses
+
+
+@coin_m_step.mistake
+def heads_over_tails(heads, tosses, Q):
+    """Expected heads over expected tails are the odds. The bottom needs both heads and tails."""
+    u, w = counted(heads, tosses, Q)
+    return u / w
+
+
+@coin_m_step.mistake
+def share_of_heads(heads, tosses, Q):
+    """This is each coin's share of all the heads. Compare a coin's heads with its own tosses: the
+    biases need not sum to 1."""
+    return heads @ Q / heads.sum()
+
+
+@coin_m_step.mistake
+def tails_from_one_run(heads, tosses, Q):
+    """You weighted the heads by Q but not the tails. Both are shared among the coins."""
+    return heads @ Q / (heads @ Q + np.sum(tosses - heads))
+
+
+@coin_m_step.mistake
+def always_ten_tosses(heads, tosses, Q):
+    """Right only for runs of 10 tosses. Use the argument `tosses`."""
+    return right.coin_m_step(heads, 10, Q)
+
+
+@exercise(
+    points=3,
+    hints=[
+        "The E-step takes two calls: `coin_joint` makes the table, and `posterior` turns it into Q.",
+        "Both steps go inside the loop, and each new table must be made from the newest biases.",
+    ],
+)
+def coin_em(rng):
+    for (heads, tosses, K), steps in zip(runs(rng), (1, 2, 4)):
+        weights, biases = opinions(rng, 1, K)[0], unequal_biases(rng, K)
+        yield dict(heads=heads, tosses=tosses, weights=weights, biases=biases, steps=steps)
+
+
+@coin_em.mistake
+def one_step_only(heads, tosses, weights, biases, steps):
+    """You get no further than the first step. Is the E-step inside the loop, and does it use the
+    newest biases? Is `return` after the loop?"""
+    return right.coin_em(heads, tosses, weights, biases, 1)
+
+
+@coin_em.mistake
+def one_step_short(heads, tosses, weights, biases, steps):
+    """You take one step too few. `range(steps)` runs exactly `steps` times."""
+    return right.coin_em(heads, tosses, weights, biases, steps - 1)
+
+
+@coin_em.mistake
+def one_step_extra(heads, tosses, weights, biases, steps):
+    """You take one step too many. With `steps=0`, the biases should come back as they are."""
+    return right.coin_em(heads, tosses, weights, biases, steps + 1)
+
+
+@coin_em.mistake
+def joint_for_posterior(heads, tosses, weights, biases, steps):
+    """You gave the M-step the joint probabilities. It needs the posterior, whose rows sum to 1."""
+    for _ in range(steps):
+        biases = right.coin_m_step(heads, tosses, right.coin_joint(heads, tosses, weights, biases))
+    return biases
+
+
+@coin_em.mistake
+def equal_weights(heads, tosses, weights, biases, steps):
+    """You treat every coin as equally likely to be picked. Use the `weights` that are passed in."""
+    return right.coin_em(heads, tosses, np.ones(len(biases)), biases, steps)
+
+
+@coin_em.mistake
+def weights_updated(heads, tosses, weights, biases, steps):
+    """You re-estimate the mixing weights too. That is a valid EM, but here they are known."""
+    for _ in range(steps):
+        Q = right.posterior(right.coin_joint(heads, tosses, weights, biases))
+        weights, biases = Q.mean(axis=0), right.coin_m_step(heads, tosses, Q)
+    return biases
+
+
+@coin_em.mistake
+def weights_and_biases_swapped(heads, tosses, weights, biases, steps):
+    """`coin_joint` is getting the biases as its weights, and the weights as its biases. Check the
+    order of its arguments."""
+    for _ in range(steps):
+        Q = right.posterior(right.coin_joint(heads, tosses, biases, weights))
+        biases = right.coin_m_step(heads, tosses, Q)
+    return biases
+
+
+@exercise(
+    points=2,
+    hints=[
+        "The notes' function never uses one of its arguments. Which table does the E-step see?",
+        "Even at θ = θₜ, the notes' value is below L. Which part of B have they dropped?",
+    ],
+)
+def touching_bound(rng):
+    for m, K in SHAPES:
+        yield dict(joint=joint_table(rng, m, K), current_joint=joint_table(rng, m, K))
+
+
+@touching_bound.mistake
+def as_in_the_notes(joint, current_joint):
+    """This is still the notes' value. Ask under which θ the posterior is taken, and what became of
+    the second part of B."""
+    return right.bound_from_notes(joint, current_joint)
+
+
+@touching_bound.mistake
+def entropy_missing(joint, current_joint):
+    """One error is mended: Q is frozen at θₜ, so the top is in the right place. But without the
+    entropy the curve does not touch L."""
+    return np.sum(right.posterior(current_joint) * np.log(joint))
+
+
+@touching_bound.mistake
+def posterior_follows_theta(joint, current_joint):
+    """This is L(θ) itself, which is what the bound becomes if Q follows θ. Q must be the posterior
+    at θₜ, and stay there."""
+    return right.observed_log_likelihood(joint)
+
+
+@touching_bound.mistake
+def tables_swapped(joint, current_joint):
+    """The two tables have changed places. Q comes from θₜ, and the log is taken at θ."""
+    return right.touching_bound(current_joint, joint)
+
+
+@touching_bound.mistake
+def theta_unused(joint, current_joint):
+    """This is L(θₜ), the height at the touching point alone. Inside the log, use the table at θ."""
+    return right.observed_log_likelihood(current_joint)
+
+
+@touching_bound.mistake
+def entropy_subtracted(joint, current_joint):
+    """You subtracted the entropy. It is −Σ Q log Q, a positive number, and it is added."""
+    Q = right.posterior(current_joint)
+    return np.sum(Q * np.log(joint * Q))
+
+
+@touching_bound.mistake
+def joint_as_q(joint, current_joint):
+    """You used `current_joint` itself as Q. Its rows do not sum to 1: make it a posterior first."""
+    return right.lower_bound(current_joint, joint)
+
+
+@exercise(
+    points=3,
+    hints=[
+        "By Bayes' rule, the probability of the θ/4 kind within class 1 is its share of the class's "
+        "whole probability, ½ + θ/4.",
+        "The expected z is x₁ times that share. Python counts from 0, so x₁ is `counts[0]`.",
+        "The M-step is a coin's: the 'heads', divided by the 'heads' and 'tails' together.",
+    ],
+)
+def linkage_step(rng):
+    for low, high in (0.15, 0.4), (0.6, 0.9), (0.3, 0.7):
+        counts = rng.integers([60, 5, 16, 30], [150, 15, 29, 50])
+        yield dict(counts=counts, theta=rng.uniform(low, high))
+
+
+def linkage_m_step(counts, z):
+    return (z + counts[3]) / (z + counts[1:].sum())
+
+
+@linkage_step.mistake
+def not_conditioned(counts, theta):
+    """You took θ/4 as the chance for an animal of class 1. That is its chance among all animals:
+    divide by the probability of class 1, as Bayes' rule does."""
+    return linkage_m_step(counts, counts[0] * theta / 4)
+
+
+@linkage_step.mistake
+def other_kind(counts, theta):
+    """Your z counts the ½ kind, which says nothing about θ. Count the θ/4 kind."""
+    return linkage_m_step(counts, counts[0] * 2 / (2 + theta))
+
+
+@linkage_step.mistake
+def share_for_count(counts, theta):
+    """Your z is the probability for one animal. The expected count is x₁ times that."""
+    return linkage_m_step(counts, theta / (2 + theta))
+
+
+@linkage_step.mistake
+def whole_class(counts, theta):
+    """You counted all of class 1 as heads, so `theta` plays no part. Only its θ/4 kind counts."""
+    return linkage_m_step(counts, counts[0])
+
+
+@linkage_step.mistake
+def divided_by_all_animals(counts, theta):
+    """You divided by all the animals. Those of the ½ kind are neither heads nor tails."""
+    return (counts[0] * theta / (2 + theta) + counts[3]) / counts.sum()
+
+
+@linkage_step.mistake
+def class_four_not_on_top(counts, theta):
+    """Class 4 is missing from the top of the fraction. Its probability is θ/4, so it counts as heads."""
+    z = counts[0] * theta / (2 + theta)
+    return z / (z + counts[1:].sum())
+
+
+@linkage_step.mistake
+def heads_over_tails(counts, theta):
+    """You divided the heads by the tails, which gives the odds. Divide by both together."""
+    new = right.linkage_step(counts, theta)
+    return new / (1 - new)
+
+
+@linkage_step.mistake
+def e_step_only(counts, theta):
+    """This is the expected z, so the E-step is right. Now use it to find the new θ."""
+    return counts[0] * theta / (2 + theta)
+
+
+@exercise(
+    points=2,
+    hints=[
+        "u and w are the expected heads and tails, as in your M-step. From them, find the slope.",
+        "The step is added to `logit(biases)`, and `sigmoid` turns the result back into biases.",
+        "m is the number of runs, `len(heads)`.",
+    ],
+)
+def partial_m_step(rng):
+    for heads, tosses, K in runs(rng):
+        Q, biases = opinions(rng, len(heads), K), unequal_biases(rng, K)
+        yield dict(heads=heads, tosses=tosses, Q=Q, biases=biases, alpha=rng.uniform(0.2, 0.5))
+
+
+def move(heads, tosses, Q, biases, alpha):
+    u, w = counted(heads, tosses, Q)
+    return alpha / len(heads) * (u - (u + w) * biases)
+
+
+@partial_m_step.mistake
+def descends(heads, tosses, Q, biases, alpha):
+    """You stepped down the bound. Add the slope, in which heads push up and tails push down."""
+    return right.partial_m_step(heads, tosses, Q, biases, -alpha)
+
+
+@partial_m_step.mistake
+def not_divided_by_m(heads, tosses, Q, biases, alpha):
+    """Your step is m times too long. Divide α by the number of runs."""
+    return right.partial_m_step(heads, tosses, Q, biases, alpha * len(heads))
+
+
+@partial_m_step.mistake
+def divided_by_tosses(heads, tosses, Q, biases, alpha):
+    """You divided α by the number of tosses. m is the number of runs."""
+    return right.partial_m_step(heads, tosses, Q, biases, alpha * len(heads) / tosses)
+
+
+@partial_m_step.mistake
+def log_odds_returned(heads, tosses, Q, biases, alpha):
+    """These are the new log-odds. Turn them back into biases."""
+    return right.logit(right.partial_m_step(heads, tosses, Q, biases, alpha))
+
+
+@partial_m_step.mistake
+def biases_moved(heads, tosses, Q, biases, alpha):
+    """You added the step to the biases, which could push them past 0 or 1. Add it to their log-odds."""
+    return biases + move(heads, tosses, Q, biases, alpha)
+
+
+@partial_m_step.mistake
+def logit_missing(heads, tosses, Q, biases, alpha):
+    """You came back through σ without first going to the log-odds. A step of 0 should change nothing."""
+    return right.sigmoid(biases + move(heads, tosses, Q, biases, alpha))
+
+
+@partial_m_step.mistake
+def chain_rule_missing(heads, tosses, Q, biases, alpha):
+    """You used the slope with respect to θ. The step is on the log-odds, so it needs ∂B/∂s."""
+    return right.partial_m_step(heads, tosses, Q, biases, alpha / (biases * (1 - biases)))
+
+
+@exercise(
+    points=2,
+    hints=[
+        "What multiplies log θₖ now? And what multiplies log(1 − θₖ)?",
+        "Those two numbers take the places of the expected heads and tails, everywhere in the formula.",
+    ],
+)
+def map_m_step(rng):
+    for heads, tosses, K in runs(rng):
+        a, b = rng.permutation([rng.uniform(1.5, 3), rng.uniform(4, 6)])
+        yield dict(heads=heads, tosses=tosses, Q=opinions(rng, len(heads), K), a=a, b=b)
+
+
+@map_m_step.mistake
+def prior_unused(heads, tosses, Q, a, b):
+    """This is the plain M-step: `a` and `b` have no effect on it."""
+    return right.coin_m_step(heads, tosses, Q)
+
+
+@map_m_step.mistake
+def top_only(heads, tosses, Q, a, b):
+    """You added `a` on top, but left the bottom as it was. The bottom is the total of both counts."""
+    u, w = counted(heads, tosses, Q)
+    return (u + a) / (u + w)
+
+
+@map_m_step.mistake
+def a_missing_below(heads, tosses, Q, a, b):
+    """The bottom lacks `a`. It is the total of the new heads and the new tails."""
+    u, w = counted(heads, tosses, Q)
+    return (u + a) / (u + w + b)
+
+
+@map_m_step.mistake
+def b_unused(heads, tosses, Q, a, b):
+    """`b` has no effect on your result. It joins the tails, as `a` joins the heads."""
+    return right.map_m_step(heads, tosses, Q, a, 0)
+
+
+@map_m_step.mistake
+def a_and_b_swapped(heads, tosses, Q, a, b):
+    """`a` and `b` have changed places. `a` multiplies log θ, so it goes with the heads."""
+    return right.map_m_step(heads, tosses, Q, b, a)
+
+
+@map_m_step.mistake
+def prior_in_every_run(heads, tosses, Q, a, b):
+    """You added `a` and `b` to every run, before weighting by Q. The prior counts once for each coin."""
+    return right.coin_m_step(heads + a, tosses + a + b, Q)
+
+
+@map_m_step.mistake
+def other_convention(heads, tosses, Q, a, b):
+    """You used a − 1 and b − 1, as books do that write those as the exponents. Ours are a and b."""
+    return right.map_m_step(heads, tosses, Q, a - 1, b - 1)
