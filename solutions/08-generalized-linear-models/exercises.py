@@ -1,0 +1,616 @@
+import numpy as np
+
+from likelab.authoring import answers, exercise, function, with_ones
+
+right = answers(__file__)
+
+
+def natural_parameters(rng):
+    yield rng.uniform([-2, 0.5], [-0.5, 2])
+    yield np.array([-rng.integers(1, 5), 0, rng.integers(2, 6)])
+    yield rng.uniform(-4, 4, size=6)
+
+
+def data_sets(rng):
+    """One for each family. A mild trend keeps every Newton step from zeros a modest one."""
+    for name, m, n in ("poisson", 4, 1), ("bernoulli", 16, 2), ("gaussian", 9, 3):
+        features = np.linalg.qr(with_ones(rng.normal(size=(m, n))))[0][:, 1:] * np.sqrt(m)
+        X = with_ones(features + rng.uniform(0.3, 0.6, size=n))
+        if name == "bernoulli":
+            # Each row comes three times, with both labels, so that the classes cannot separate.
+            y = np.concatenate([np.zeros(m), np.ones(m), features[:, 0] > 0]).astype(int)
+            X = np.tile(X, (3, 1))
+        else:
+            y = rng.integers(3, 6, size=m)
+        offset = rng.uniform(0.2, 0.7, size=len(y))
+        yield dict(X=X, y=y, family=function(f"{name}_family"), offset=offset)
+
+
+@exercise(
+    points=1,
+    hints=[
+        "The standard form subtracts a(η), so a is minus the term that has no y in it.",
+        "That gives a in terms of μ. Put in μ = σ(η). Test yourself: a(0) = log 2, about 0.69.",
+    ],
+)
+def bernoulli_a(rng):
+    for eta in natural_parameters(rng):
+        yield dict(eta=eta)
+
+
+@bernoulli_a.mistake
+def sign_flipped(eta):
+    """This is log(1 − μ) itself. The standard form subtracts a, so a has the opposite sign."""
+    return -right.bernoulli_a(eta)
+
+
+@bernoulli_a.mistake
+def exponent_sign(eta):
+    """This is −log μ. You need 1 − μ, which is σ(−η): check the sign of the exponent."""
+    return right.bernoulli_a(-eta)
+
+
+@bernoulli_a.mistake
+def eta_for_mu(eta):
+    """You put η where the formula has μ. They are not the same: η is the log-odds of μ."""
+    return -np.log(1 - eta)
+
+
+@bernoulli_a.mistake
+def the_mean(eta):
+    """This is the mean μ, which is a step on the way. Now put it into the term that has no y."""
+    return right.sigmoid(eta)
+
+
+@bernoulli_a.mistake
+def no_log(eta):
+    """This is 1/(1 − μ). The logarithm is missing."""
+    return 1 + np.exp(eta)
+
+
+@exercise(
+    points=1,
+    hints=[
+        "First compute b(y) times the tilt, for all the values at once. Leave a out.",
+        "To make some positive numbers add up to 1, divide each by the same thing.",
+    ],
+)
+def tilt(rng):
+    yield dict(eta=rng.uniform(0.4, 1), values=np.arange(3), base=np.array([1, 2, 1]))
+    for size in 4, 7:
+        values = np.sort(rng.choice(np.arange(-3, 8), size, replace=False))
+        yield dict(eta=-rng.uniform(0.2, 0.6), values=values, base=rng.uniform(0.5, 3, size=size))
+
+
+def shares(amounts):
+    return amounts / amounts.sum()
+
+
+@tilt.mistake
+def not_normalised(eta, values, base):
+    """The tilt is right, but these do not add up to 1. Scaling them is the job that a does."""
+    return base * np.exp(values * eta)
+
+
+@tilt.mistake
+def no_base(eta, values, base):
+    """You tilted a flat shape: `base` has no effect on your result."""
+    return shares(np.exp(values * eta))
+
+
+@tilt.mistake
+def base_after_scaling(eta, values, base):
+    """Your total leaves out the base, so the results do not add up to 1. Bring the base in first."""
+    return base * shares(np.exp(values * eta))
+
+
+@tilt.mistake
+def no_values(eta, values, base):
+    """Your result does not depend on η: a factor that is the same for every y cancels. The
+    exponent is y times η."""
+    return shares(base)
+
+
+@tilt.mistake
+def tilted_backwards(eta, values, base):
+    """Your tilt goes the wrong way. A positive η should favour the large values."""
+    return right.tilt(-eta, values, base)
+
+
+@tilt.mistake
+def total_subtracted(eta, values, base):
+    """You used the total itself as a. In the exponent it must be the log of the total."""
+    return base * np.exp(values * eta - np.sum(base * np.exp(values * eta)))
+
+
+@tilt.mistake
+def bernoulli_normaliser(eta, values, base):
+    """You used the Bernoulli family's a. Each base has its own: whatever makes the total 1."""
+    return base * np.exp(values * eta - right.bernoulli_a(eta))
+
+
+@exercise(
+    points=2,
+    hints=[
+        'The link goes from the mean to the score, and you need to go back. Use `if link == "log":` and so on.',
+        "For cloglog, undo one operation at a time, from the outside in: log, minus, log, and 1 minus.",
+    ],
+)
+def predict_mean(rng):
+    for link, m, n in ("log", 3, 1), ("identity", 4, 2), ("logit", 5, 3), ("cloglog", 7, 2):
+        theta = rng.uniform(0.3, 0.7, size=n + 1) * rng.choice([-1, 1], size=n + 1)
+        yield dict(theta=theta, X=with_ones(rng.uniform(-1, 1, size=(m, n))), link=link)
+
+
+def except_for(odd_one, inverse, theta, X, link):
+    return inverse(X @ theta) if link == odd_one else right.predict_mean(theta, X, link)
+
+
+@predict_mean.mistake
+def link_on_score(theta, X, link):
+    """This is still the notes' version. The link takes a mean and gives a score, so to get from a
+    score to a mean you need its inverse."""
+    return right.mean_from_notes(theta, X, link)
+
+
+@predict_mean.mistake
+def reciprocal_for_inverse(theta, X, link):
+    """You took 1 over the link. An inverse function is not a reciprocal: it undoes the link."""
+    return 1 / right.mean_from_notes(theta, X, link)
+
+
+@predict_mean.mistake
+def scores_only(theta, X, link):
+    """These are the scores, which are the means only for the identity link."""
+    return X @ theta
+
+
+@predict_mean.mistake
+def cloglog_complement(theta, X, link):
+    """Three links are right. For cloglog you have reached 1 − μ, and there is one step to go."""
+    return except_for("cloglog", lambda z: np.exp(-np.exp(z)), theta, X, link)
+
+
+@predict_mean.mistake
+def cloglog_minus_lost(theta, X, link):
+    """Three links are right. For cloglog your means are negative: the minus sign between the two
+    logs has been lost."""
+    return except_for("cloglog", lambda z: 1 - np.exp(np.exp(z)), theta, X, link)
+
+
+@predict_mean.mistake
+def cloglog_minus_on_score(theta, X, link):
+    """Three links are right. For cloglog you negated the score. The outer log must be undone
+    before the minus sign can be."""
+    return except_for("cloglog", lambda z: 1 - np.exp(np.exp(-z)), theta, X, link)
+
+
+@predict_mean.mistake
+def cloglog_one_log(theta, X, link):
+    """Three links are right. cloglog has two logs, and you have undone only one."""
+    return except_for("cloglog", lambda z: 1 - np.exp(-z), theta, X, link)
+
+
+@predict_mean.mistake
+def logit_gives_odds(theta, X, link):
+    """Three links are right. For the logit you returned the odds, and the mean is a probability."""
+    return except_for("logit", np.exp, theta, X, link)
+
+
+@exercise(
+    points=3,
+    hints=[
+        "Three steps: the natural parameters, then one call to `family`, then the two formulas.",
+        "`variance[:, None] * X` is WX. The Hessian has a minus sign, and the gradient comes first in the pair.",
+    ],
+)
+def glm_derivatives(rng):
+    for case in data_sets(rng):
+        size = case["X"].shape[1]
+        yield dict(case, theta=rng.uniform(0.1, 0.4, size=size) * rng.choice([-1, 1], size=size))
+
+
+def derivatives(X, residuals, w):
+    return X.T @ residuals, -X.T @ (w[:, None] * X)
+
+
+@glm_derivatives.mistake
+def no_offset(theta, X, y, family, offset):
+    """The offset is left out. Add it to the scores before they go into `family`."""
+    return right.glm_derivatives(theta, X, y, family, 0)
+
+
+@glm_derivatives.mistake
+def offset_logged(theta, X, y, family, offset):
+    """You took the log of the offset. It is on the scale of the score already: just add it."""
+    return right.glm_derivatives(theta, X, y, family, np.log(offset))
+
+
+@glm_derivatives.mistake
+def offset_as_exposure(theta, X, y, family, offset):
+    """You multiplied the means and variances by the offset, as if it were an exposure. An offset is
+    added to the score."""
+    mu, variance = family(X @ theta)
+    return derivatives(X, y - offset * mu, offset * variance)
+
+
+@glm_derivatives.mistake
+def hessian_sign(theta, X, y, family, offset):
+    """The gradient is right, but the Hessian has lost its minus sign. L curves downwards."""
+    gradient, H = right.glm_derivatives(theta, X, y, family, offset)
+    return gradient, -H
+
+
+@glm_derivatives.mistake
+def weighted_by_mean(theta, X, y, family, offset):
+    """Your Hessian weights the rows by their means, which is right only for the Poisson family.
+    Use the variances."""
+    mu, _ = family(X @ theta + offset)
+    return derivatives(X, y - mu, mu)
+
+
+@glm_derivatives.mistake
+def logistic_weights(theta, X, y, family, offset):
+    """Your Hessian weights the rows by μ(1 − μ), which is right only for the Bernoulli family. Use
+    the variances that `family` returns."""
+    mu, _ = family(X @ theta + offset)
+    return derivatives(X, y - mu, mu * (1 - mu))
+
+
+@glm_derivatives.mistake
+def score_for_mean(theta, X, y, family, offset):
+    """Your residual is y − η, which is right only for the Gaussian family. Compare y with the mean."""
+    eta = X @ theta + offset
+    return derivatives(X, y - eta, family(eta)[1])
+
+
+@glm_derivatives.mistake
+def always_poisson(theta, X, y, family, offset):
+    """This is the Poisson answer, whatever the family. Call the `family` that is passed in."""
+    return right.glm_derivatives(theta, X, y, right.poisson_family, offset)
+
+
+@glm_derivatives.mistake
+def always_bernoulli(theta, X, y, family, offset):
+    """This is the Bernoulli answer, whatever the family. Call the `family` that is passed in."""
+    return right.glm_derivatives(theta, X, y, right.bernoulli_family, offset)
+
+
+@exercise(
+    points=3,
+    hints=[
+        "Inside the loop, get the gradient and Hessian at the current theta, solve, and subtract.",
+        "After the loop theta has moved once more, so compute the Hessian again.",
+        "For the standard errors: negate, invert with `np.linalg.inv`, take `np.diag`, then the root.",
+    ],
+)
+def fit_glm(rng):
+    for case, steps in zip(data_sets(rng), (2, 3, 1)):
+        yield dict(case, steps=steps)
+
+
+def newton(X, y, family, offset, steps, move=lambda gradient, H: -np.linalg.solve(H, gradient)):
+    """The final theta, and the Hessian there."""
+    theta = np.zeros(X.shape[1])
+    for _ in range(steps):
+        theta = theta + move(*right.glm_derivatives(theta, X, y, family, offset))
+    return theta, right.glm_derivatives(theta, X, y, family, offset)[1]
+
+
+def with_errors(theta, H):
+    return theta, np.sqrt(np.diag(np.linalg.inv(-H)))
+
+
+@fit_glm.mistake
+def stale_hessian(X, y, family, offset, steps):
+    """The weights are right, but the standard errors use the Hessian from before the last step.
+    Compute it once more, after the loop."""
+    theta = newton(X, y, family, offset, steps)[0]
+    return with_errors(theta, newton(X, y, family, offset, steps - 1)[1])
+
+
+@fit_glm.mistake
+def variances_returned(X, y, family, offset, steps):
+    """The weights are right, but you returned their variances. A standard error is the square root."""
+    theta, errors = right.fit_glm(X, y, family, offset, steps)
+    return theta, errors**2
+
+
+@fit_glm.mistake
+def diagonal_first(X, y, family, offset, steps):
+    """The weights are right, but the standard errors use 1 over each diagonal entry. Invert the
+    whole matrix first, and take the diagonal after."""
+    theta, H = newton(X, y, family, offset, steps)
+    return theta, np.sqrt(-1 / np.diag(H))
+
+
+@fit_glm.mistake
+def not_inverted(X, y, family, offset, steps):
+    """The weights are right, but the standard errors come from −H itself. More curvature should
+    mean less doubt: invert it."""
+    theta, H = newton(X, y, family, offset, steps)
+    return theta, np.sqrt(-np.diag(H))
+
+
+@fit_glm.mistake
+def root_of_negative(X, y, family, offset, steps):
+    """The weights are right, but the standard errors are `nan`, as from the root of a negative
+    number. It is minus H that you invert."""
+    theta, H = newton(X, y, family, offset, steps)
+    return with_errors(theta, -H)
+
+
+@fit_glm.mistake
+def downhill(X, y, family, offset, steps):
+    """Your steps go downhill. H is negative already, so Newton's step subtracts H⁻¹∇L."""
+    return with_errors(*newton(X, y, family, offset, steps, lambda g, H: np.linalg.solve(H, g)))
+
+
+@fit_glm.mistake
+def one_step_short(X, y, family, offset, steps):
+    """You take one step too few. `range(steps)` runs exactly `steps` times."""
+    return right.fit_glm(X, y, family, offset, steps - 1)
+
+
+@fit_glm.mistake
+def one_step_only(X, y, family, offset, steps):
+    """This is the result of a single step. Is `return` inside the loop, or does each step start
+    again from zeros?"""
+    return right.fit_glm(X, y, family, offset, 1)
+
+
+@fit_glm.mistake
+def derivatives_once(X, y, family, offset, steps):
+    """You repeat the first move at every step. Compute the derivatives afresh inside the loop."""
+    theta = steps * newton(X, y, family, offset, 1)[0]
+    return with_errors(theta, right.glm_derivatives(theta, X, y, family, offset)[1])
+
+
+@exercise(
+    points=2,
+    hints=[
+        "Compare the last line with the Bernoulli family's. η is the same, and a is a multiple of what it was.",
+        "A constant factor survives differentiation unchanged, both times. And σ′ = σ(1 − σ).",
+    ],
+)
+def binomial_family(rng):
+    for eta, trials in zip(natural_parameters(rng), (6, rng.integers(2, 6), rng.integers(7, 30))):
+        yield dict(eta=eta, trials=int(trials))
+
+
+@binomial_family.mistake
+def one_trial(eta, trials):
+    """These are the mean and variance for a single trial. `trials` is not used."""
+    return right.bernoulli_family(eta)
+
+
+@binomial_family.mistake
+def always_six(eta, trials):
+    """Right for six trials only. Use the `trials` that is passed in."""
+    return right.binomial_family(eta, 6)
+
+
+@binomial_family.mistake
+def variance_of_one(eta, trials):
+    """The means are right, but the variances are those of one trial. The factor N is in a″ too."""
+    p, variance = right.bernoulli_family(eta)
+    return trials * p, variance
+
+
+@binomial_family.mistake
+def mean_of_one(eta, trials):
+    """The variances are right, but the means are probabilities. We need the expected count."""
+    p, variance = right.bernoulli_family(eta)
+    return p, trials * variance
+
+
+@binomial_family.mistake
+def mean_for_probability(eta, trials):
+    """The means are right, but μ(1 − μ) is negative once μ passes 1. It is the probability p, not
+    the expected count, that is taken from 1."""
+    mu = trials * right.sigmoid(eta)
+    return mu, mu * (1 - mu)
+
+
+@binomial_family.mistake
+def trials_squared(eta, trials):
+    """The means are right, but the variances have N twice. The variances of N independent trials
+    add up, which gives one factor of N."""
+    p, variance = right.bernoulli_family(eta)
+    return trials * p, trials**2 * variance
+
+
+@binomial_family.mistake
+def eta_for_probability(eta, trials):
+    """You used η as the probability p. It is the log-odds of p."""
+    return trials * eta, trials * eta * (1 - eta)
+
+
+@exercise(
+    points=2,
+    hints=[
+        "Column j is the signal pushed down by j rows. Its last j values fall off the end.",
+        "Rows j onwards take the first `len(signal) - j` values. Beware of `signal[:-j]`: for j = 0 it is empty.",
+    ],
+)
+def lagged(rng):
+    yield dict(signal=rng.permutation(9)[:4] + 1, lags=3)
+    yield dict(signal=rng.normal(size=7), lags=2)
+    yield dict(signal=rng.normal(size=15), lags=5)
+
+
+@lagged.mistake
+def wraps_round(signal, lags):
+    """The end of the signal has wrapped round to the start, as with `np.roll` or a negative index.
+    Before the signal begins, the entries should be 0."""
+    return np.column_stack([np.roll(signal, j) for j in range(lags)])
+
+
+@lagged.mistake
+def columns_reversed(signal, lags):
+    """The columns are in reverse order. Column 0 is the present, and later columns are older."""
+    return right.lagged(signal, lags)[:, ::-1]
+
+
+@lagged.mistake
+def looks_ahead(signal, lags):
+    """Row t holds the future: `signal[t + j]`. Each column should be pushed down, not up."""
+    return right.lagged(signal[::-1], lags)[::-1]
+
+
+@lagged.mistake
+def starts_at_lag_one(signal, lags):
+    """Every column is one step too old. Column 0 is lag 0, the signal itself."""
+    return right.lagged(signal, lags + 1)[:, 1:]
+
+
+@lagged.mistake
+def not_shifted(signal, lags):
+    """The zeros are right, but each row repeats its own value. Column j should begin, at row j,
+    with the first value of the signal."""
+    return np.tril(np.tile(signal[:, None], lags))
+
+
+@lagged.mistake
+def first_value_lost(signal, lags):
+    """The first value of the signal never appears. When t equals j, the entry is `signal[0]`, not 0."""
+    return np.tril(right.lagged(signal, lags), -1)
+
+
+@exercise(
+    points=3,
+    hints=[
+        "Keep one number, v, from step to step, and two arrays of zeros to fill in.",
+        "In the loop the order is: update v, record it, and only then test it and perhaps reset it.",
+    ],
+)
+def integrate_and_fire(rng):
+    # Quarters are exact in binary, so the second step meets its threshold exactly.
+    first = rng.integers(1, 4) / 4
+    current = np.array([first, 1 - first / 2, 0.25, 1.5, 0.5])
+    yield dict(current=current, keep=0.5, thresholds=np.ones(5, dtype=int))
+    for size in 8, 30:
+        current, thresholds = rng.uniform(0.1, 0.7, size=size), rng.uniform(0.8, 1.3, size=size)
+        current[0], thresholds[:2] = 0.75, (0.7, 1.3)
+        current[-2], thresholds[-2] = 1.05, 3
+        yield dict(current=current, keep=rng.uniform(0.6, 0.9), thresholds=thresholds)
+
+
+def simulate(current, thresholds, update, fires=np.greater_equal, reset=lambda v, threshold: 0):
+    voltages, spikes, v = [], [], 0
+    for incoming, threshold in zip(current, thresholds):
+        v = update(v, incoming)
+        voltages.append(v)
+        spikes.append(fires(v, threshold))
+        v = reset(v, threshold) if spikes[-1] else v
+    return np.array(voltages), np.array(spikes)
+
+
+def leaky(keep):
+    return lambda v, incoming: keep * v + incoming
+
+
+@integrate_and_fire.mistake
+def no_reset(current, keep, thresholds):
+    """The voltage carries on after a spike. The next step should start from 0."""
+    return simulate(current, thresholds, leaky(keep), reset=lambda v, threshold: v)
+
+
+@integrate_and_fire.mistake
+def recorded_after_reset(current, keep, thresholds):
+    """The spikes are right, but you record 0 at each of them. Record the voltage before the reset."""
+    voltages, spikes = right.integrate_and_fire(current, keep, thresholds)
+    return voltages * (1 - spikes), spikes
+
+
+@integrate_and_fire.mistake
+def no_leak(current, keep, thresholds):
+    """Nothing leaks away: `keep` is not used."""
+    return right.integrate_and_fire(current, 1, thresholds)
+
+
+@integrate_and_fire.mistake
+def keep_as_loss(current, keep, thresholds):
+    """You took `keep` as the share that is lost. It is the share that stays."""
+    return right.integrate_and_fire(current, 1 - keep, thresholds)
+
+
+@integrate_and_fire.mistake
+def new_current_leaks(current, keep, thresholds):
+    """You multiplied the new current by `keep` too. Only the old voltage leaks."""
+    return right.integrate_and_fire(keep * current, keep, thresholds)
+
+
+@integrate_and_fire.mistake
+def added_to_itself(current, keep, thresholds):
+    """Your voltage grows by itself, as with `v += keep * v + ...`. Rule 1 replaces v."""
+    return right.integrate_and_fire(current, 1 + keep, thresholds)
+
+
+@integrate_and_fire.mistake
+def no_memory(current, keep, thresholds):
+    """Your voltage is just the current: nothing carries over from the step before. Set v to 0
+    before the loop, and after a spike, but nowhere else."""
+    return right.integrate_and_fire(current, 0, thresholds)
+
+
+@integrate_and_fire.mistake
+def tie_does_not_fire(current, keep, thresholds):
+    """Right except for a tie: a voltage exactly at the threshold should fire."""
+    return simulate(current, thresholds, leaky(keep), fires=np.greater)
+
+
+@integrate_and_fire.mistake
+def fixed_threshold(current, keep, thresholds):
+    """Your threshold is always 1. Each step has its own, in `thresholds`."""
+    return right.integrate_and_fire(current, keep, np.ones(len(current)))
+
+
+@exercise(
+    points=2,
+    hints=[
+        "Call your `lagged` twice, and put the blocks side by side with `np.column_stack`.",
+        "`lagged` always starts at lag 0. For the spikes, ask it for one column more than you need, and drop one.",
+    ],
+)
+def neuron_design(rng):
+    for size, lags, history in (5, 2, 1), (9, 2, 3), (20, 4, 2):
+        spikes = rng.integers(2, size=size)
+        spikes[:3] = 1, 0, 0
+        yield dict(light=rng.normal(size=size), spikes=spikes, lags=lags, history=history)
+
+
+def side_by_side(*blocks):
+    return with_ones(np.column_stack(blocks))
+
+
+@neuron_design.mistake
+def sees_the_answer(light, spikes, lags, history):
+    """Your spike columns start at lag 0, which is y itself. The model would "predict" each spike by
+    looking at it. Start one step earlier."""
+    return side_by_side(right.lagged(light, lags), right.lagged(spikes, history))
+
+
+@neuron_design.mistake
+def lag_zero_kept(light, spikes, lags, history):
+    """There is one column too many: the spikes at lag 0, which are y itself. Drop it."""
+    return side_by_side(right.lagged(light, lags), right.lagged(spikes, history + 1))
+
+
+@neuron_design.mistake
+def oldest_missing(light, spikes, lags, history):
+    """You rightly left out the spikes at lag 0, but are now a column short. They should reach back
+    to lag `history`."""
+    return right.neuron_design(light, spikes, lags, history)[:, :-1]
+
+
+@neuron_design.mistake
+def no_ones(light, spikes, lags, history):
+    """The column of ones is missing, so the model would have no intercept."""
+    return right.neuron_design(light, spikes, lags, history)[:, 1:]
+
+
+@neuron_design.mistake
+def blocks_swapped(light, spikes, lags, history):
+    """The spikes come before the light. The docstring has them last."""
+    return side_by_side(right.lagged(spikes, history + 1)[:, 1:], right.lagged(light, lags))
