@@ -452,7 +452,7 @@ def move_only(theta, X, y):
 @exercise(
     points=3,
     hints=[
-        "With a 1 in place j and 0 elsewhere, aᵀVa picks out a single entry of V. Which one?",
+        "When a has a 1 at position j and 0 elsewhere, aᵀVa picks out a single entry of V. Which one?",
         "V is the inverse of the whole matrix −H. Is the diagonal of an inverse the same as one "
         "over the diagonal?",
         "That entry is a variance, and a standard error is a standard deviation.",

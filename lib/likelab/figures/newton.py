@@ -29,17 +29,15 @@ def parabolas(damaged: np.ndarray) -> Explorer:
     (parabola,) = ax.plot([], [], "--", color=ORANGE, linewidth=2, label="parabola")
     (here,) = ax.plot([], [], "o", color=BLUE, markersize=8, label="you are here")
     (jump,) = ax.plot([], [], ":v", color=ORANGE, markevery=[1], label="where you land")
-    ax.set(xlabel="intercept θ", ylabel="log-likelihood L", xlim=(-7, 5), ylim=(-60, 12))
+    ax.set(xlabel="intercept θ", ylabel="log-likelihood L", xlim=(-7, 5), ylim=(-60, 25))
     figure.legend(loc="outside upper center", ncols=4, frameon=False)
 
     def update(start: float, step: int) -> str:
-        top = start
-        for taken in range(step + 1):
-            theta, h = top, expit(top)
+        top, taken = start, -1
+        while taken < step and across[0] < top < across[-1]:
+            theta, h, taken = top, expit(top), taken + 1
             slope, curvature = ones - m * h, -m * h * (1 - h)
             top = theta - slope / curvature
-            if not across[0] < top < across[-1]:
-                break
         away = np.append(across, top) - theta
         fitted = height(theta) + slope * away + curvature * away**2 / 2
         parabola.set_data(across, fitted[:-1])
@@ -47,8 +45,9 @@ def parabolas(damaged: np.ndarray) -> Explorer:
         jump.set_data([top, top], [fitted[-1], height(top)])
         ending = "" if across[0] < top < across[-1] else " That is off the chart, never to return."
         return (
-            f"Step {taken}: at θ = {theta:.3f}, L is {height(theta):.2f}, the slope {slope:.2f} and "
-            f"the curvature {curvature:.2f}. Jump to {top:.3f}, where L is {height(top):.2f}.{ending}"
+            f"Step {taken}: at θ = {theta:.3f}, L is {height(theta):.2f}, the slope {slope:.2f} "
+            f"and the curvature {curvature:.2f}. "
+            f"Jump to {top:.3f}, where L is {height(top):.2f}.{ending}"
         )
 
     controls = {"start": slider("start", -4, 3, 1, 0.1), "step": slider("step", 0, 6, 0, 1)}
@@ -105,11 +104,11 @@ def race(temperature: np.ndarray, damaged: np.ndarray) -> Explorer:
             reports.append(f"{name} {state}")
         return f"After step {step}, {reports[0]}, and {reports[1]}."
 
-    steps = slider("step", 0, RACE_STEPS, 3, 1)
+    steps = slider("step", 0, RACE_STEPS, 10, 1)
     controls = {
         "step": steps,
         "form": choice("the feature", list(forms)),
-        "alpha": log_slider("step size α", -3, 1.2, 0.2),
+        "alpha": log_slider("step size α", -3, 1.2, 0.25),
     }
     alt = "Two paths climb the contours of L: Newton's method arrives, and gradient ascent trails."
     moving = [line for pair in lines.values() for line in pair]
@@ -123,7 +122,7 @@ def working_line(
     for label, colour, name in (1, ORANGE, "damaged"), (0, BLUE, "undamaged"):
         chosen = damaged == label
         look: dict[str, Any] = {"color": colour, "marker": MARKERS[label], "label": name}
-        ax.scatter(temperature[chosen], r[chosen], 700 * w[chosen], alpha=0.6, lw=0, **look)
+        ax.scatter(temperature[chosen], r[chosen], 1100 * w[chosen], alpha=0.6, lw=0, **look)
     ends = np.array([52, 82])
     ax.plot(ends, line[0] + line[1] * ends, color=INK, label="weighted least squares")
     ax.set(xlabel="launch temperature (°F)", ylabel="working response r (log-odds)")
@@ -148,7 +147,7 @@ def replays(temperature: np.ndarray, damaged: np.ndarray) -> Explorer:
         overlap = (np.fmax.reduce(ones, 1) > np.fmin.reduce(zeros, 1)) & (
             np.fmax.reduce(zeros, 1) > np.fmin.reduce(ones, 1)
         )
-        return _newton_paths(X, counts[overlap], copies, 10)[-1]
+        return _newton_paths(X, counts[overlap], copies, 12)[-1]
 
     sizes = [(f"{copies * len(X):,}", copies) for copies in (1, 4, 16, 64)]
     for _, copies in sizes:
