@@ -1,0 +1,542 @@
+import numpy as np
+
+from likelab.authoring import answers, exercise, with_ones
+
+right = answers(__file__)
+
+
+def examples(rng, m, n):
+    """Unequal classes and uncentred features, so that the intercept matters."""
+    X = with_ones(rng.normal(0.4, rng.uniform(0.7, 1.3, size=n), size=(m, n)).round(2))
+    return dict(X=X, y=rng.permutation(np.arange(m) % 3 == 0).astype(int))
+
+
+def strength(rng):
+    """Well away from 1/2, 1 and 2, at which slips with λ would hide."""
+    return round(rng.uniform(2.3, 3.9), 2)
+
+
+def penalized_models(rng):
+    for m, n in (3, 2), (7, 3), (20, 4):
+        theta = (rng.uniform(0.3, 0.9, size=n + 1) * rng.choice([-1, 1], size=n + 1)).round(2)
+        yield dict(examples(rng, m, n), theta=theta, lam=strength(rng))
+    yield dict(examples(rng, 5, 1), theta=np.array([-1, 2]), lam=round(rng.uniform(0.1, 0.2), 2))
+
+
+@exercise(
+    points=2,
+    hints=[
+        "Use one loop for the rows of the table, and another inside it for the entries of a row.",
+        "Within a row the two powers always add up to that row's degree, and x₂'s counts up from 0.",
+        "`range(k)` stops before k. Anything to the power 0 is 1, so the ones need no special care.",
+    ],
+)
+def polynomial_basis(rng):
+    yield dict(points=rng.permutation(np.arange(2, 8)).reshape(3, 2), degree=2)
+    for m, degree in (4, 1), (5, 3), (7, 5):
+        yield dict(points=rng.normal(size=(m, 2)).round(2), degree=degree)
+
+
+def products(points, powers):
+    return np.column_stack([points[:, 0] ** a * points[:, 1] ** b for a, b in powers])
+
+
+def table(degree):
+    return [(total - b, b) for total in range(degree + 1) for b in range(total + 1)]
+
+
+@polynomial_basis.mistake
+def ones_missing(points, degree):
+    """The first column, of ones, is missing. Start from degree 0."""
+    return products(points, table(degree)[1:])
+
+
+@polynomial_basis.mistake
+def ones_twice(points, degree):
+    """You have two columns of ones. Degree 0 supplies one already."""
+    return with_ones(products(points, table(degree)))
+
+
+@polynomial_basis.mistake
+def stops_early(points, degree):
+    """The last row of the table is missing. `range(degree)` stops before `degree`."""
+    return products(points, table(degree - 1))
+
+
+@polynomial_basis.mistake
+def powers_swapped(points, degree):
+    """The right columns, but each row of the table is backwards. It begins with x₁'s highest power."""
+    return products(points[:, ::-1], table(degree))
+
+
+@polynomial_basis.mistake
+def ordered_by_one_power(points, degree):
+    """The right columns, ordered by the power of x₁. Order them by the sum of the two powers."""
+    return products(points, sorted(table(degree)))
+
+
+@polynomial_basis.mistake
+def each_power_to_degree(points, degree):
+    """You let each power run up to `degree` on its own. It is their sum that must not exceed it."""
+    return products(points, np.ndindex(degree + 1, degree + 1))
+
+
+@polynomial_basis.mistake
+def no_mixed_terms(points, degree):
+    """You have the powers of each feature alone, but no products of the two, such as x₁x₂."""
+    return products(points, [pair for pair in table(degree) if 0 in pair])
+
+
+@polynomial_basis.mistake
+def last_row_only(points, degree):
+    """These are the columns of exactly this degree. Keep those of all the lower degrees too."""
+    return products(points, table(degree)[-degree - 1 :])
+
+
+@exercise(
+    points=2,
+    hints=[
+        "Two parts: the log-likelihood, which uses all of θ, and the penalty, which does not.",
+        "`theta[1:]` is every weight but the intercept. Square them first, and then add them up.",
+    ],
+)
+def penalized_log_likelihood(rng):
+    yield from penalized_models(rng)
+
+
+def charged(theta, X, y, price):
+    return right.stable_log_likelihood(theta, X, y) - price
+
+
+@penalized_log_likelihood.mistake
+def intercept_penalized(theta, X, y, lam):
+    """Your penalty includes the intercept. Its sum starts at j = 1."""
+    return charged(theta, X, y, lam * theta @ theta)
+
+
+@penalized_log_likelihood.mistake
+def penalty_added(theta, X, y, lam):
+    """You add the penalty, which rewards large weights. We maximise this, so a cost is taken off."""
+    return charged(theta, X, y, -lam * theta[1:] @ theta[1:])
+
+
+@penalized_log_likelihood.mistake
+def half_lambda(theta, X, y, lam):
+    """Your penalty is half the size. Some books write λ/2, but this course writes λ."""
+    return right.penalized_log_likelihood(theta, X, y, lam / 2)
+
+
+@penalized_log_likelihood.mistake
+def lambda_missing(theta, X, y, lam):
+    """The sum of squares is not multiplied by `lam`."""
+    return right.penalized_log_likelihood(theta, X, y, 1)
+
+
+@penalized_log_likelihood.mistake
+def norm_not_squared(theta, X, y, lam):
+    """You charged for the length of the weights. The sum of squares is that length squared."""
+    return charged(theta, X, y, lam * np.linalg.norm(theta[1:]))
+
+
+@penalized_log_likelihood.mistake
+def square_of_sum(theta, X, y, lam):
+    """You added the weights and then squared, which lets them cancel. Square each one first."""
+    return charged(theta, X, y, lam * theta[1:].sum() ** 2)
+
+
+@penalized_log_likelihood.mistake
+def two_weights_spared(theta, X, y, lam):
+    """θ₁ goes free as well as the intercept. Python counts from 0, and only entry 0 is spared."""
+    return charged(theta, X, y, lam * theta[2:] @ theta[2:])
+
+
+@penalized_log_likelihood.mistake
+def not_summed(theta, X, y, lam):
+    """You have one result for each weight. Add the squares up before you take them from L."""
+    return charged(theta, X, y, lam * theta[1:] ** 2)
+
+
+@penalized_log_likelihood.mistake
+def intercept_dropped(theta, X, y, lam):
+    """The intercept is missing from L too. Only the penalty leaves it out."""
+    return right.penalized_log_likelihood(np.append(0, theta[1:]), X, y, lam)
+
+
+@exercise(
+    points=3,
+    hints=[
+        "What is the derivative of λθ² with respect to θ? And does θ₀ appear in the penalty at all?",
+        "Start from the plain gradient, which is a new array, and change only its entries from 1 on.",
+    ],
+)
+def penalized_gradient(rng):
+    yield from penalized_models(rng)
+
+
+@penalized_gradient.mistake
+def as_in_the_notes(theta, X, y, lam):
+    """This is still the notes' answer, with both of its slips. Differentiate λθ² with care, and ask
+    which weights the penalty holds."""
+    return right.gradient_from_notes(theta, X, y, lam)
+
+
+@penalized_gradient.mistake
+def factor_two_missing(theta, X, y, lam):
+    """The intercept is right, but the penalty pulls only half as hard as it should. What is the
+    derivative of a square?"""
+    return right.penalized_gradient(theta, X, y, lam / 2)
+
+
+@penalized_gradient.mistake
+def intercept_penalized(theta, X, y, lam):
+    """Only entry 0 is still wrong. The intercept is not in the penalty, so it feels no pull."""
+    return right.gradient(theta, X, y) - 2 * lam * theta
+
+
+@penalized_gradient.mistake
+def penalty_added(theta, X, y, lam):
+    """Your penalty pushes the weights away from 0. It is subtracted from L, and so is its slope."""
+    return right.penalized_gradient(theta, X, y, -lam)
+
+
+@penalized_gradient.mistake
+def lambda_missing(theta, X, y, lam):
+    """The penalty's slope is not multiplied by `lam`."""
+    return right.penalized_gradient(theta, X, y, 1)
+
+
+@penalized_gradient.mistake
+def wrong_weight_spared(theta, X, y, lam):
+    """You spared entry 1. Python counts from 0, so the intercept is entry 0."""
+    return right.gradient(theta, X, y) - 2 * lam * theta * (np.arange(len(theta)) != 1)
+
+
+@penalized_gradient.mistake
+def zeroed_before_the_gradient(theta, X, y, lam):
+    """The gradient of L was taken with the intercept set to 0. Only the penalty leaves it out, so
+    set it to 0 in a copy that nothing else uses."""
+    return right.penalized_gradient(np.append(0, theta[1:]), X, y, lam)
+
+
+@penalized_gradient.mistake
+def intercept_slope_zeroed(theta, X, y, lam):
+    """Entry 0 is 0, so the intercept could never move. It has no penalty, but it keeps its slope
+    from L."""
+    return np.append(0, right.penalized_gradient(theta, X, y, lam)[1:])
+
+
+@penalized_gradient.mistake
+def value_for_slope(theta, X, y, lam):
+    """You took the penalty itself from every slope. Each weight needs the penalty's derivative."""
+    return right.gradient(theta, X, y) - lam * theta[1:] @ theta[1:]
+
+
+@penalized_gradient.mistake
+def slopes_summed(theta, X, y, lam):
+    """You added the penalty's slopes into one number. Each weight feels only its own term."""
+    return right.gradient(theta, X, y) - 2 * lam * theta[1:].sum()
+
+
+@exercise(
+    points=3,
+    hints=[
+        "Build D once, before the loop. Inside it, take Newton's step as in lesson 04.",
+        "`newton_step` knows nothing of the penalty. Solve with the new Hessian and the new gradient.",
+        "Both depend on θ, so both are worked out afresh at every step.",
+    ],
+)
+def fit_penalized(rng):
+    for m, n, steps in (4, 1, 1), (8, 2, 2), (20, 3, 3):
+        yield dict(examples(rng, m, n), lam=strength(rng), steps=steps)
+
+
+def newton(X, y, steps, slope_lam, curve_lam, spared=1, sign=1):
+    """Newton's method, with its own λ for the gradient and for the Hessian."""
+    theta = np.zeros(X.shape[1])
+    bend = 2 * curve_lam * np.diag(np.arange(len(theta)) >= spared)
+    for _ in range(steps):
+        slope = right.penalized_gradient(theta, X, y, slope_lam)
+        theta = theta - sign * np.linalg.solve(right.hessian(theta, X) - bend, slope)
+    return theta
+
+
+@fit_penalized.mistake
+def hessian_unpenalized(X, y, lam, steps):
+    """Your Hessian is that of L alone, so the steps overshoot. The penalty adds curvature too."""
+    return newton(X, y, steps, lam, 0)
+
+
+@fit_penalized.mistake
+def gradient_unpenalized(X, y, lam, steps):
+    """Your gradient is that of L alone, so you are still heading for the unpenalized fit."""
+    return newton(X, y, steps, 0, lam)
+
+
+@fit_penalized.mistake
+def no_penalty(X, y, lam, steps):
+    """This is plain Newton's method: `lam` has no effect. It belongs in both the gradient and the
+    Hessian."""
+    return newton(X, y, steps, 0, 0)
+
+
+@fit_penalized.mistake
+def intercept_in_hessian(X, y, lam, steps):
+    """Your Hessian penalizes the intercept. The top left entry of D is 0."""
+    return newton(X, y, steps, lam, lam, spared=0)
+
+
+@fit_penalized.mistake
+def factor_two_missing(X, y, lam, steps):
+    """The penalty's curvature is half of what it should be. Differentiate its slope once more."""
+    return newton(X, y, steps, lam, lam / 2)
+
+
+@fit_penalized.mistake
+def curvature_added(X, y, lam, steps):
+    """The penalty's curvature has the wrong sign. It makes the hill curve down more, not less."""
+    return newton(X, y, steps, lam, -lam)
+
+
+@fit_penalized.mistake
+def steps_downhill(X, y, lam, steps):
+    """Each move is taken backwards. The Hessian is negative, so Newton's step has a minus sign."""
+    return newton(X, y, steps, lam, lam, sign=-1)
+
+
+@fit_penalized.mistake
+def hessian_computed_once(X, y, lam, steps):
+    """You keep the Hessian from θ = 0. It changes with θ, so work it out inside the loop."""
+    theta = np.zeros(X.shape[1])
+    curvature = right.hessian(theta, X) - 2 * lam * np.diag(np.arange(len(theta)) > 0)
+    for _ in range(steps):
+        theta = theta - np.linalg.solve(curvature, right.penalized_gradient(theta, X, y, lam))
+    return theta
+
+
+@fit_penalized.mistake
+def one_step_only(X, y, lam, steps):
+    """This is θ after a single step. Is `return` inside the loop, or does each step start from 0?"""
+    return newton(X, y, 1, lam, lam)
+
+
+@exercise(
+    points=1,
+    hints=[
+        "In each of the two formulas, what multiplies the sum of the squared weights?",
+        "A narrow prior is a strong belief, so a small τ must give a large λ.",
+    ],
+)
+def strength_from_prior(rng):
+    for low, high in (2.2, 3.8), (0.1, 0.4), (5, 9):
+        yield dict(tau=round(rng.uniform(low, high), 2))
+
+
+@strength_from_prior.mistake
+def two_missing(tau):
+    """This is twice too large. The 2 in the Gaussian's exponent is part of λ."""
+    return 1 / tau**2
+
+
+@strength_from_prior.mistake
+def not_squared(tau):
+    """τ is a standard deviation, and the Gaussian's exponent has its square."""
+    return 1 / (2 * tau)
+
+
+@strength_from_prior.mistake
+def brackets_missing(tau):
+    """Your λ grows with τ, as it does from `1 / 2 * tau**2`. All of 2τ² belongs below the line."""
+    return tau**2 / 2
+
+
+@strength_from_prior.mistake
+def two_squared(tau):
+    """The 2 has been squared along with τ."""
+    return 1 / (2 * tau) ** 2
+
+
+@strength_from_prior.mistake
+def minus_kept(tau):
+    """λ is positive. The minus sign stands in front of it in both formulas."""
+    return -1 / (2 * tau**2)
+
+
+@exercise(
+    points=3,
+    hints=[
+        "Make a vector of m zeros to fill in. Then loop over the fold numbers, the last included.",
+        "In each round, fit on the rows outside the fold, and score the rows inside it.",
+        "Write each fold's scores into its own places, so that score i belongs to example i.",
+    ],
+)
+def held_out_scores(rng):
+    for m, n, count in (6, 1, 2), (10, 2, 3), (17, 3, 4):
+        case = examples(rng, m, n)
+        fold = np.zeros(m, int)
+        while (np.diff(fold) >= 0).all():
+            # Dealt class by class, so that every training part holds both classes.
+            fold[np.argsort(case["y"] + rng.uniform(0, 0.5, m))] = np.arange(m) % count
+        yield dict(case, lam=strength(rng), steps=2, fold=fold)
+
+
+def by_folds(X, y, lam, steps, fold, fit_on):
+    fits = [
+        right.fit_penalized(X[fit_on(k)], y[fit_on(k)], lam, steps) for k in range(fold.max() + 1)
+    ]
+    return np.sum(X * np.array(fits)[fold], axis=1)
+
+
+@held_out_scores.mistake
+def nothing_held_out(X, y, lam, steps, fold):
+    """These scores come from a fit to all the examples, so each model has seen the labels that it
+    is judged on. Leave the fold out of the fit."""
+    return X @ right.fit_penalized(X, y, lam, steps)
+
+
+@held_out_scores.mistake
+def fitted_on_the_fold(X, y, lam, steps, fold):
+    """You fit on the very fold that you score. Fit on all the others."""
+    return by_folds(X, y, lam, steps, fold, lambda k: fold == k)
+
+
+@held_out_scores.mistake
+def probabilities(X, y, lam, steps, fold):
+    """These are probabilities. Return the scores, before the sigmoid."""
+    return right.sigmoid(right.held_out_scores(X, y, lam, steps, fold))
+
+
+@held_out_scores.mistake
+def in_fold_order(X, y, lam, steps, fold):
+    """The right scores, but fold after fold, so they no longer line up with y. Put each in its own
+    example's place."""
+    return right.held_out_scores(X, y, lam, steps, fold)[np.argsort(fold, kind="stable")]
+
+
+@held_out_scores.mistake
+def last_fold_skipped(X, y, lam, steps, fold):
+    """The last fold is never scored. `range(k)` stops before k."""
+    return right.held_out_scores(X, y, lam, steps, fold) * (fold < fold.max())
+
+
+@held_out_scores.mistake
+def first_fold_only(X, y, lam, steps, fold):
+    """Only fold 0 is scored. Is `return` inside the loop?"""
+    return right.held_out_scores(X, y, lam, steps, fold) * (fold == 0)
+
+
+@held_out_scores.mistake
+def last_fold_only(X, y, lam, steps, fold):
+    """Only the last fold's scores are left. Make the vector once before the loop, and fill in part
+    of it in every round."""
+    return right.held_out_scores(X, y, lam, steps, fold) * (fold == fold.max())
+
+
+def outcomes(rng, most):
+    """Shuffled labels and predictions, whose four counts all differ."""
+    counts = rng.choice(np.arange(1, most + 1), size=4, replace=False)
+    return np.divmod(rng.permutation(np.repeat(np.arange(4), counts)), 2)
+
+
+@exercise(
+    points=1,
+    hints=[
+        "Entry [a, b] counts the examples whose label is a and whose prediction is b.",
+        "Work out the four counts, and arrange them with `np.array([[..., ...], [..., ...]])`.",
+    ],
+)
+def confusion_matrix(rng):
+    for most in 4, 9, 20:
+        y, predicted = outcomes(rng, most)
+        yield dict(y=y, predicted=predicted)
+    yield dict(y=y, predicted=np.zeros_like(y))
+
+
+@confusion_matrix.mistake
+def transposed(y, predicted):
+    """Misses and false alarms have changed places. The row is the truth, and the column is the
+    prediction."""
+    return right.confusion_matrix(predicted, y)
+
+
+@confusion_matrix.mistake
+def positives_first(y, predicted):
+    """Your table starts with class 1. Row 0 and column 0 belong to class 0."""
+    return right.confusion_matrix(1 - y, 1 - predicted)
+
+
+@confusion_matrix.mistake
+def corners_swapped(y, predicted):
+    """True positives and true negatives have changed places. Top left is "truly 0, predicted 0"."""
+    return right.confusion_matrix(1 - predicted, 1 - y)
+
+
+@confusion_matrix.mistake
+def shares(y, predicted):
+    """These are shares of all the examples. Return the counts."""
+    return right.confusion_matrix(y, predicted) / len(y)
+
+
+@confusion_matrix.mistake
+def either_for_both(y, predicted):
+    """You count the examples where either condition holds. An entry needs both: `&`."""
+    return len(y) - right.confusion_matrix(1 - y, 1 - predicted)
+
+
+@exercise(
+    points=2,
+    hints=[
+        "First turn the probabilities into predictions. Your `confusion_matrix` can count them.",
+        "Each rate is the right-hand entry of a row, divided by the total of that same row.",
+    ],
+)
+def roc_point(rng):
+    for most in 5, 9, 20:
+        y, flagged = outcomes(rng, most)
+        threshold = round(rng.uniform(0.2, 0.35), 2)
+        h = np.where(flagged, rng.uniform(0.4, 1, len(y)), rng.uniform(0, 0.15, len(y))).round(2)
+        if most > 5:
+            h[np.argmax(flagged)] = 0.38 if most == 9 else threshold
+        yield dict(y=y, h=h, threshold=threshold)
+
+
+def counted(y, h, threshold):
+    return right.confusion_matrix(y, h >= threshold)
+
+
+@roc_point.mistake
+def over_all_examples(y, h, threshold):
+    """You divided by the number of all the examples. Each rate is a share of one true class."""
+    return tuple(counted(y, h, threshold)[:, 1] / len(y))
+
+
+@roc_point.mistake
+def over_the_flagged(y, h, threshold):
+    """You divided by the number flagged, a column's total. Each rate is a share of one true class,
+    which is a row."""
+    flagged = counted(y, h, threshold)[:, 1]
+    return tuple(flagged / flagged.sum())
+
+
+@roc_point.mistake
+def tie_goes_to_zero(y, h, threshold):
+    """Right except for a tie: a probability exactly at the threshold is flagged."""
+    return right.roc_point(y, h, threshold + 1e-9)
+
+
+@roc_point.mistake
+def fixed_threshold(y, h, threshold):
+    """You always cut at ½. Use the `threshold` that is passed in."""
+    return right.roc_point(y, h, 0.5)
+
+
+@roc_point.mistake
+def true_negative_rate(y, h, threshold):
+    """Your first rate is the share of negatives that are left alone. Count those that are flagged."""
+    alarms, caught = right.roc_point(y, h, threshold)
+    return 1 - alarms, caught
+
+
+@roc_point.mistake
+def counts_returned(y, h, threshold):
+    """These are counts. Divide each by the size of its true class to make a rate."""
+    return tuple(counted(y, h, threshold)[:, 1])
