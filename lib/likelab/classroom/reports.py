@@ -6,7 +6,9 @@ import csv
 import io
 from pathlib import Path
 
+from likelab.classroom.feedback import write_feedback
 from likelab.classroom.folder import write_atomically
+from likelab.classroom.overview import class_report
 from likelab.classroom.results import ClassResults
 
 
@@ -14,7 +16,9 @@ def write_reports(root: Path, results: ClassResults) -> list[Path]:
     """Write every report on a lesson, and return where they are."""
     table = root / "grades" / f"{results.lesson.name}.csv"
     write_atomically(table, grades_table(results).encode("utf-8"))
-    return [table]
+    report = root / "reports" / f"{results.lesson.name}.html"
+    write_atomically(report, class_report(results))
+    return [table, report, write_feedback(root, results)]
 
 
 def grades_table(results: ClassResults) -> str:

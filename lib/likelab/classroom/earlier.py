@@ -1,0 +1,109 @@
+"""A student's own answers to earlier lessons, where a handout cannot show the right ones."""
+
+from __future__ import annotations
+
+import re
+import sys
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from likelab import course
+from likelab.checking.cards import GREEN, GREY, Card
+from likelab.checking.key import Key
+from likelab.checking.marking import practise
+from likelab.checking.session import practice_key
+from likelab.errors import LikelabError
+from likelab.grading.attempts import Examiner
+from likelab.grading.notebook import Notebook, read_notebook
+from likelab.grading.recovery import Work, recover
+from likelab.grading.runner import Runner, open_runner
+
+Wanted = list[tuple[str, str]]  # a lesson, and an exercise of it
+
+_CALL = re.compile(r"^recall\(([^)]*)\)", re.MULTILINE)
+_ARGUMENT = re.compile(r"""["'](\w[^"'/\\:\n]*): ([\w, ]+)["']""")
+# Each answer keeps names of its own, so two lessons' helpers never replace each other.
+_LOADER = """import numpy as np
+def _recalled(_name, _source):
+    _names = {"__name__": "earlier"}
+    exec(_source, _names)
+    return _names[_name]
+"""
+
+
+def recall_call(exercises: Mapping[str, Iterable[str]]) -> str:
+    """The code that stands in a recall cell for these lessons' answers."""
+    lines = "".join(f'    "{lesson}: {", ".join(names)}",\n' for lesson, names in exercises.items())
+    return f"from {__name__} import recall\n\nrecall(\n{lines})"
+
+
+def recall(*lines: str) -> None:
+    """Define here your own answers from the notebooks beside this one, if they pass."""
+    namespace = sys._getframe(1).f_globals
+    loaded, lacking = [], []
+    with open_runner(["none"]) as runner:
+        shelf = Shelf(Path.cwd().parent, runner)
+        for lesson, name in _wanted(repr(lines)):
+            if statement := shelf.statement(lesson, name):
+                exec(_LOADER + statement, names := {})
+                namespace[name] = names[name]
+                loaded.append(f"`{name}`")
+            else:
+                lacking.append(f"`{name}` in {lesson}")
+    if loaded:
+        Card("✓ Your own earlier answers are ready", f"Loaded {', '.join(loaded)}.", GREEN).show()
+    if lacking:
+        message = f"This lesson builds on your own answers. Do these first: {', '.join(lacking)}."
+        footer = "When they pass, save that notebook, and run this cell again."
+        Card("… Waiting for an earlier lesson", message, GREY, footer=footer).show()
+
+
+@dataclass
+class Shelf:
+    """The lessons in a student's work folder."""
+
+    folder: Path
+    runner: Runner
+    _opened: dict[str, tuple[Key, Work] | None] = field(default_factory=dict)
+
+    def prelude(self, notebook: Notebook) -> str:
+        """Code that defines what this notebook's `recall` would."""
+        code = "\n".join(cell.source for cell in notebook.cells if cell.kind == "code")
+        wanted = _wanted(" ".join(_CALL.findall(code)))
+        return _LOADER + "".join(self.statement(lesson, name) for lesson, name in wanted)
+
+    def statement(self, lesson: str, name: str) -> str:
+        """A line that defines the student's answer. Empty unless that answer passes."""
+        if not (opened := self._open(lesson)):
+            return ""
+        key, work = opened
+        if name not in key.exercises or not work.code[name].attempted:
+            return ""
+        examiner = Examiner(work, self.runner, {})
+        if not examiner.verdict(practise, key, name).passed:
+            return ""
+        # The examiner leaves a note if it took the helpers as they are at the notebook's end.
+        pieces = work.program.pieces(work.program.needed(name, late=bool(examiner.notes)))
+        source = "\n".join(piece.source for piece in pieces)
+        return f"{name} = _recalled({name!r}, {source!r})\n"
+
+    def _open(self, lesson: str) -> tuple[Key, Work] | None:
+        if lesson not in self._opened:
+            self._opened[lesson] = None  # also the answer if notebooks recall each other
+            try:
+                notebook = read_notebook(course.notebook_in(self.folder / lesson))
+                key = practice_key(lesson, self.folder / lesson)
+                work = recover(notebook, None, key.exercises, self.prelude(notebook))
+            except LikelabError:
+                return None
+            self._opened[lesson] = key, work
+        return self._opened[lesson]
+
+
+def _wanted(arguments: str) -> Wanted:
+    return [
+        (lesson, name)
+        for lesson, names in _ARGUMENT.findall(arguments)
+        for name in re.findall(r"\w+", names)
+    ]

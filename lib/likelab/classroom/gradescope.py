@@ -1,0 +1,35 @@
+"""Build an autograder zip for Gradescope. autograder.py is what runs there."""
+
+from __future__ import annotations
+
+import secrets
+from pathlib import Path
+
+import msgspec
+
+from likelab import course
+from likelab.classroom.autograder import RUBRIC, Plan
+from likelab.classroom.bundle import PACKAGE, package_files, write_zip
+from likelab.grading.confinement import OPEN_PARTS
+from likelab.grading.rubric import make_rubric
+
+PARTS = (*OPEN_PARTS, "classroom/__init__.py", "classroom/autograder.py")
+# What marking needs, then what an answer may import.
+REQUIREMENTS = "landlockpy msgspec numpy psutil seccompy  pandas scikit-learn scipy statsmodels"
+
+
+def write_autograder(lesson: Path, output: Path, visibility: str = "visible") -> Plan:
+    plan = Plan(make_rubric(lesson, secrets.randbits(64)), visibility)
+    # Read as text, since a checkout on Windows may have line ends that bash cannot take.
+    scripts = {
+        name: (PACKAGE / "classroom/templates" / name).read_text(encoding="utf-8").encode("utf-8")
+        for name in ("setup.sh", "run_autograder")
+    }
+    files = {
+        RUBRIC: msgspec.json.encode(plan),
+        "requirements.txt": "".join(f"{name}\n" for name in REQUIREMENTS.split()).encode("ascii"),
+        "constraints.txt": (course.shipped() / "constraints.txt").read_bytes(),
+        "LICENSE": (course.shipped() / "LICENSE").read_bytes(),
+    }
+    write_zip(output, scripts | files | package_files(PARTS))
+    return plan

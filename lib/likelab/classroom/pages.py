@@ -1,0 +1,45 @@
+"""Fill the templates in templates/. Whatever goes into a page is escaped."""
+
+from __future__ import annotations
+
+import base64
+import hashlib
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup
+
+from likelab.checking.cards import inline
+from likelab.classroom import markup
+
+TEMPLATES = Path(__file__).parent / "templates"
+
+
+def render(template: str, **values: Any) -> bytes:
+    # A file's name may hold bytes that are no character.
+    return _environment().get_template(template).render(values).encode("utf-8", "replace")
+
+
+@cache
+def _environment() -> Environment:
+    environment = Environment(
+        loader=FileSystemLoader(TEMPLATES),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    environment.filters.update(
+        prose=markup.prose,
+        code=markup.code,
+        sentence=lambda text: Markup(inline(text)),
+        number=lambda value: f"{round(value, 2):g}",
+        words=lambda name: name.replace("_", " ").replace("-", " "),
+    )
+    style = (TEMPLATES / "style.css").read_text(encoding="utf-8")
+    digest = base64.b64encode(hashlib.sha256(style.encode("utf-8")).digest()).decode("ascii")
+    environment.globals.update(style=Markup(style), style_digest=digest)
+    return environment
