@@ -381,7 +381,7 @@ def share_of_heads(heads, tosses, Q):
 
 
 @coin_m_step.mistake
-def tails_from_one_run(heads, tosses, Q):
+def tails_unweighted(heads, tosses, Q):
     """You weighted the heads by Q but not the tails. Both are shared among the coins."""
     return heads @ Q / (heads @ Q + np.sum(tosses - heads))
 

@@ -104,8 +104,8 @@ def jensen() -> Explorer:
 def move_q() -> Explorer:
     figure, (left, right) = panels(2, height=3.2, sharey=True)
     qs, here = np.linspace(0, 1, 101), 0.8
-    left.set(xlabel="opinion Q(A)", ylabel="log-probability of the run", xlim=(0, 1))
-    right.set(xlabel="bias of coin A", xlim=(0.3, 1), ylim=(-9.5, -4.5))
+    left.set(xlabel="opinion Q(gold)", ylabel="log-probability of the run", xlim=(0, 1))
+    right.set(xlabel="bias of the gold coin", xlim=(0.3, 1), ylim=(-8.7, -5.4))
     left.set_title("θ fixed at (0.8, 0.5)", fontsize=10)
     right.set_title("Q fixed at your choice", fontsize=10)
     right.axvline(here, color=GREY, linestyle=":", linewidth=1)
@@ -126,12 +126,12 @@ def move_q() -> Explorer:
         a, b = np.exp(run.kinds(here)).ravel() / [q, 1 - q]
         return (
             f"L = {height:.3f} and B = {bound:.3f}, so the gap is {abs(height - bound):.3f}. "
-            f"The fractions P(x, z)/Q(z) are {a:.5f} for A, and {b:.5f} for B."
+            f"The fractions P(x, z)/Q(z) are {a:.5f} for gold, and {b:.5f} for silver."
         )
 
     controls = {
-        "q": slider("opinion Q(A)", 0.01, 0.99, 0.1, 0.01),
-        "heads": choice("the run", [(f"{heads} heads", heads) for heads in (7, 6, 8, 9)]),
+        "q": slider("opinion Q(gold)", 0.01, 0.99, 0.1, 0.01),
+        "heads": choice("the run", [(f"{heads} heads", heads) for heads in (7, 6, 8)]),
     }
     alt = "The bound against the opinion Q and against the bias, with its gap below the likelihood."
     return Explorer(figure, [*likelihoods, *bounds, *gaps], update, controls, alt)
@@ -190,7 +190,7 @@ def _climb(problem: _Problem, name: str, depth: float, first: float) -> Explorer
 def climb_coins(heads: np.ndarray) -> Explorer:
     problem = _coin_against_fair(heads)
     depth = 1.2 * np.ptp(problem.likelihood(THETAS))
-    return _climb(problem, "θ, the bias of coin A", depth, first=0.3)
+    return _climb(problem, "θ, the bias of the gold coin", depth, first=0.3)
 
 
 def climb_linkage(counts: np.ndarray) -> Explorer:
@@ -209,7 +209,7 @@ def try_bound(
 ) -> Picture:
     figure, ax = panels(height=3.1)
     problem = _coin_against_fair(heads)
-    _draw_likelihood(ax, problem, "θ, the bias of coin A", depth=7)
+    _draw_likelihood(ax, problem, "θ, the bias of the gold coin", depth=7)
 
     def table(theta: float) -> np.ndarray:
         return np.exp(np.column_stack(problem.kinds(theta)))
@@ -238,7 +238,7 @@ def landscape(heads: np.ndarray) -> Explorer:
     ax.contourf(grid, grid, heights, levels, colors=colours, extend="min")
     ax.contour(grid, grid, heights, levels, colors=GREY, linewidths=0.5, linestyles="solid")
     ax.plot(grid, grid, ":", color=INK, linewidth=0.8)
-    ax.set(xlabel="bias of coin A", ylabel="bias of coin B", aspect="equal")
+    ax.set(xlabel="bias of the gold coin", ylabel="bias of the silver coin", aspect="equal")
     ax.set_title("L: paler is higher", fontsize=10)
     trace.axhline(heights.max(), color=GREY, linestyle="--", label="height of the peaks")
     trace.set(xlabel="step", ylabel="log-likelihood L", xlim=(0, steps))
@@ -263,8 +263,8 @@ def landscape(heads: np.ndarray) -> Explorer:
         return f"After {steps} steps (the star): {reached}."
 
     controls = {
-        "a": slider("start of coin A", 0.1, 0.9, 0.3, 0.01),
-        "b": slider("start of coin B", 0.1, 0.9, 0.15, 0.01),
+        "a": slider("start for gold", 0.1, 0.9, 0.3, 0.01),
+        "b": slider("start for silver", 0.1, 0.9, 0.15, 0.01),
     }
     alt = "A map of the log-likelihood with two peaks and a saddle, and EM's path from your start."
     return Explorer(figure, [path, end, curve], update, controls, alt)

@@ -1,0 +1,670 @@
+import numpy as np
+
+from likelab.authoring import answers, exercise
+
+right = answers(__file__)
+PARTS = (0, 1, 2)  # weights, means and covs may list the components in any one order
+LOG_2PI = np.log(2 * np.pi)
+
+
+def covariance(rng, n):
+    """Well conditioned, with unequal variances, real correlations and a determinant far from 1."""
+    along = rng.uniform(0.7, 1.3, size=n) * rng.choice([-1, 1], size=n)
+    return np.outer(along, along) + np.diag(rng.uniform(1.2, 3, size=n))
+
+
+def shares(rng, K):
+    sizes = rng.permutation(K) + rng.uniform(0.4, 0.8, size=K)
+    return sizes / sizes.sum()
+
+
+def points(rng, m, n):
+    """Whole numbers for the smallest case, which are easy to follow by hand."""
+    if m <= 4:
+        return np.column_stack([rng.permutation(6)[:m] - 1 for _ in range(n)])
+    return rng.normal(1, 1.5, size=(m, n))
+
+
+def mixtures(rng, sizes=((3, 2, 2), (5, 2, 3), (9, 3, 4))):
+    for m, n, K in sizes:
+        means = rng.normal(1, 1, size=(K, n))
+        covs = np.array([covariance(rng, n) for _ in range(K)])
+        yield dict(X=points(rng, m, n), weights=shares(rng, K), means=means, covs=covs)
+
+
+def shared_out(rng):
+    for m, n, K in (4, 2, 2), (7, 2, 3), (12, 3, 4):
+        resp = np.array([shares(rng, K) for _ in range(m)]) * shares(rng, K)
+        yield dict(X=points(rng, m, n), resp=resp / resp.sum(axis=1, keepdims=True))
+
+
+def well_conditioned(fit):
+    return np.linalg.eigvalsh(fit[2]).min() > 0.05
+
+
+def distances(D, A):
+    return np.sum((D @ A) * D, axis=1)
+
+
+def log_det(cov):
+    return np.log(np.linalg.det(cov))
+
+
+@exercise(
+    points=3,
+    hints=[
+        "Start with the deviations `X - mean`, shape (m, n). Two of the three terms are the same "
+        "for every row; only the distance differs.",
+        "For the distances: a matrix product with the inverse, then `*` by the deviations, then a "
+        "sum along each row. A loop over the rows is fine too.",
+        "Test yourself: one feature, mean 0 and variance 1 should give −0.919 at x = 0.",
+    ],
+)
+def gaussian_log_density(rng):
+    for m, n in (3, 2), (2, 1), (7, 3), (5, 4):
+        yield dict(X=points(rng, m, n), mean=rng.uniform(0.3, 1.7, size=n), cov=covariance(rng, n))
+
+
+def with_distances(X, mean, cov, wrong):
+    return -(len(mean) * LOG_2PI + log_det(cov) + wrong) / 2
+
+
+@gaussian_log_density.mistake
+def covariance_for_inverse(X, mean, cov):
+    """Your distance multiplies by Σ. It should divide by the variance, so it needs the inverse."""
+    return with_distances(X, mean, cov, distances(X - mean, cov))
+
+
+@gaussian_log_density.mistake
+def reciprocal_for_inverse(X, mean, cov):
+    """You inverted Σ entry by entry, as `1 / cov` and `cov ** -1` do. That is not the inverse matrix."""
+    return with_distances(X, mean, cov, distances(X - mean, 1 / cov))
+
+
+@gaussian_log_density.mistake
+def distance_not_halved(X, mean, cov):
+    """The distance term is twice too large. The −½ multiplies all three terms."""
+    return with_distances(X, mean, cov, 2 * distances(X - mean, np.linalg.inv(cov)))
+
+
+@gaussian_log_density.mistake
+def mean_not_subtracted(X, mean, cov):
+    """You measure the distance from 0. Subtract the mean from each row first."""
+    return right.gaussian_log_density(X, 0 * mean, cov)
+
+
+@gaussian_log_density.mistake
+def determinant_not_logged(X, mean, cov):
+    """You used the determinant itself. The formula has its logarithm."""
+    return right.gaussian_log_density(X, mean, cov) + (log_det(cov) - np.linalg.det(cov)) / 2
+
+
+@gaussian_log_density.mistake
+def determinant_missing(X, mean, cov):
+    """The log-determinant is missing. Without it, a wider Gaussian would always look better."""
+    return right.gaussian_log_density(X, mean, cov) + log_det(cov) / 2
+
+
+@gaussian_log_density.mistake
+def constant_once(X, mean, cov):
+    """Right for one feature only. There is one log 2π for each of the n features."""
+    return right.gaussian_log_density(X, mean, cov) + (len(mean) - 1) * LOG_2PI / 2
+
+
+@gaussian_log_density.mistake
+def m_for_n(X, mean, cov):
+    """You multiplied log 2π by the number of rows. n is the number of features."""
+    return right.gaussian_log_density(X, mean, cov) + (len(mean) - len(X)) * LOG_2PI / 2
+
+
+@gaussian_log_density.mistake
+def every_pair_of_rows(X, mean, cov):
+    """Your (m, m) result pairs every row with every other, as `D @ A @ D.T` does. Only its diagonal
+    is wanted: each row with itself."""
+    return with_distances(X, mean, cov, (X - mean) @ np.linalg.inv(cov) @ (X - mean).T)
+
+
+@exercise(
+    points=2,
+    hints=[
+        "The log of a product is a sum of logs. One of the two is your `gaussian_log_density`.",
+        "Column k uses `weights[k]`, `means[k]` and `covs[k]`. K is `len(weights)`.",
+    ],
+)
+def log_joint(rng):
+    yield from mixtures(rng)
+
+
+def log_densities(X, means, covs):
+    return right.log_joint(X, np.ones(len(means)), means, covs)
+
+
+@log_joint.mistake
+def weights_left_out(X, weights, means, covs):
+    """These are the components' log-densities. The mixing weights are missing."""
+    return log_densities(X, means, covs)
+
+
+@log_joint.mistake
+def weights_not_logged(X, weights, means, covs):
+    """You added the weights themselves to logarithms. Take their logs too."""
+    return weights + log_densities(X, means, covs)
+
+
+@log_joint.mistake
+def weights_multiplied(X, weights, means, covs):
+    """You multiplied the log-densities by the weights. In logs, a product becomes a sum of logs."""
+    return weights * log_densities(X, means, covs)
+
+
+@log_joint.mistake
+def logs_multiplied(X, weights, means, covs):
+    """You multiplied the two logarithms. The log of a product is their sum."""
+    return np.log(weights) * log_densities(X, means, covs)
+
+
+@log_joint.mistake
+def first_covariance_for_all(X, weights, means, covs):
+    """Every component is using `covs[0]`. Each has a covariance of its own."""
+    return right.log_joint(X, weights, means, [covs[0]] * len(covs))
+
+
+@log_joint.mistake
+def two_components_only(X, weights, means, covs):
+    """You always make two columns. There are as many components as there are weights."""
+    return right.log_joint(X, weights, means, covs)[:, :2]
+
+
+@exercise(
+    points=2,
+    forbid=["logsumexp", "logaddexp", "log_softmax"],
+    no_overflow=True,
+    hints=[
+        "Each row needs its own c. `table.max(axis=1)` gives them all, with shape (m,).",
+        "To subtract c from the table, make it a column. To add it back at the end, leave it a vector.",
+    ],
+)
+def log_sum_exp(rng):
+    yield dict(table=rng.uniform(-4, 0, size=(2, 3)))
+    yield dict(table=rng.uniform(-3, 0, size=(3, 2)) - [[0], [1000], [5000]])
+    yield dict(table=rng.uniform(-3, 0, size=(2, 4)) + [[900, 900, -900, 0], [0, 2, -2000, 1]])
+
+
+@log_sum_exp.mistake
+def not_shifted(table):
+    """Right on paper, but `exp` underflows to 0 or overflows on the extreme rows. Subtract each
+    row's largest entry first."""
+    return np.log(np.exp(table).sum(axis=1))
+
+
+@log_sum_exp.mistake
+def one_maximum_for_all(table):
+    """You subtract the largest entry of the whole table, so a row far below it still underflows.
+    Each row needs its own."""
+    return table.max() + np.log(np.exp(table - table.max()).sum(axis=1))
+
+
+@log_sum_exp.mistake
+def not_added_back(table):
+    """You subtracted each row's largest entry, but never added it back. In softmax it cancels; here
+    it does not."""
+    return right.log_sum_exp(table) - table.max(axis=1)
+
+
+@log_sum_exp.mistake
+def column_plus_vector(table):
+    """Your result is (m, m): a column of maxima met a vector of logs. Give both the shape (m,)
+    before you add them."""
+    largest = table.max(axis=1, keepdims=True)
+    return largest + np.log(np.exp(table - largest).sum(axis=1))
+
+
+@log_sum_exp.mistake
+def log_missing(table):
+    """You added c to the sum itself. Take the log of the sum first."""
+    return table.max(axis=1) + np.exp(right.log_sum_exp(table) - table.max(axis=1))
+
+
+@log_sum_exp.mistake
+def wrong_axis(table):
+    """You worked down the columns. Each row is one example, and gives one result."""
+    return right.log_sum_exp(table.T)
+
+
+@exercise(
+    points=3,
+    hints=[
+        "`log_joint` gives the first term for the whole table, and `log_sum_exp` of it the second.",
+        "The second term has one number for each row: make it a column, subtract, and undo the log.",
+    ],
+)
+def e_step(rng):
+    yield from mixtures(rng)
+
+
+@e_step.mistake
+def logs_returned(X, weights, means, covs):
+    """These are the logs of the responsibilities. One move remains."""
+    return np.log(right.e_step(X, weights, means, covs))
+
+
+@e_step.mistake
+def not_normalised(X, weights, means, covs):
+    """These are the joint probabilities, whose rows do not sum to 1. Bayes' rule divides by p(x)."""
+    return np.exp(right.log_joint(X, weights, means, covs))
+
+
+@e_step.mistake
+def weights_left_out(X, weights, means, covs):
+    """The mixing weights play no part in your result. A rare component should take less responsibility."""
+    return right.e_step(X, np.ones(len(weights)), means, covs)
+
+
+@e_step.mistake
+def weights_twice(X, weights, means, covs):
+    """The mixing weights count twice. `log_joint` has them already."""
+    return right.e_step(X, weights**2, means, covs)
+
+
+@e_step.mistake
+def logs_normalised(X, weights, means, covs):
+    """You divided the logs by their sum. It is the probabilities that must sum to 1, not their logs."""
+    table = right.log_joint(X, weights, means, covs)
+    return table / table.sum(axis=1, keepdims=True)
+
+
+@e_step.mistake
+def logs_divided(X, weights, means, covs):
+    """You divided one log by the other. The log of a ratio is a difference."""
+    table = right.log_joint(X, weights, means, covs)
+    return np.exp(table / right.log_sum_exp(table)[:, None])
+
+
+@e_step.mistake
+def wrong_axis(X, weights, means, covs):
+    """Your columns sum to 1. Each row should: an example is shared among the components."""
+    joint = np.exp(right.log_joint(X, weights, means, covs))
+    return joint / joint.sum(axis=0)
+
+
+@e_step.mistake
+def whole_likelihood(X, weights, means, covs):
+    """You subtracted L, the total for all the examples. Each row needs its own log p(x)."""
+    table = right.log_joint(X, weights, means, covs)
+    return np.exp(table - right.log_sum_exp(table).sum())
+
+
+@exercise(
+    points=4,
+    any_order=PARTS,
+    hints=[
+        "Begin with N, the column sums of `resp`. The weights, means and covariances all use it.",
+        "For component k, `resp[:, k] @ X` is the weighted sum of the rows. Then take the "
+        "deviations from that component's new mean.",
+        "In `D.T @ D`, multiply the rows of just one of the two Ds by the responsibilities. "
+        "`resp[:, k][:, None]` is a column that broadcasts against D.",
+    ],
+)
+def m_step(rng):
+    yield from shared_out(rng)
+
+
+def with_covariances(X, resp, of):
+    """The right weights and means, and `of(deviations, responsibilities)` for each covariance."""
+    weights, means, _ = right.m_step(X, resp)
+    return weights, means, np.array([of(X - mean, q) for mean, q in zip(means, resp.T)])
+
+
+@m_step.mistake
+def weights_not_normalised(X, resp):
+    """Your weights are the counts Nₖ, which sum to m. Weights must sum to 1."""
+    return resp.sum(axis=0), *right.m_step(X, resp)[1:]
+
+
+@m_step.mistake
+def covariance_unweighted(X, resp):
+    """In your covariances every example counts in full. Weight each by its responsibility."""
+    return with_covariances(X, resp, lambda D, q: D.T @ D / q.sum())
+
+
+@m_step.mistake
+def covariance_plain_average(X, resp):
+    """Your covariances are plain averages over all m examples. Weight each example by its
+    responsibility, and divide by Nₖ."""
+    return with_covariances(X, resp, lambda D, q: D.T @ D / len(D))
+
+
+@m_step.mistake
+def covariance_divided_by_m(X, resp):
+    """You divided the covariances by m. A weighted average divides by the sum of its weights, Nₖ."""
+    return with_covariances(X, resp, lambda D, q: (q * D.T) @ D / len(D))
+
+
+@m_step.mistake
+def covariance_not_divided(X, resp):
+    """Your covariances are weighted sums. Divide each by its Nₖ to make it an average."""
+    return with_covariances(X, resp, lambda D, q: (q * D.T) @ D)
+
+
+@m_step.mistake
+def responsibilities_squared(X, resp):
+    """Each responsibility counts twice in your covariances, as when both Ds are weighted. Weight one."""
+    return with_covariances(X, resp, lambda D, q: (q**2 * D.T) @ D / q.sum())
+
+
+@m_step.mistake
+def about_overall_mean(X, resp):
+    """Your deviations are from the mean of all the data. Use each component's own new mean."""
+    D = X - X.mean(axis=0)
+    return with_covariances(X, resp, lambda _, q: (q * D.T) @ D / q.sum())
+
+
+@m_step.mistake
+def not_centred(X, resp):
+    """Your covariances are built from X itself. Subtract the component's mean first."""
+    return with_covariances(X, resp, lambda _, q: (q * X.T) @ X / q.sum())
+
+
+@m_step.mistake
+def small_sample_correction(X, resp):
+    """Your covariances are slightly too large, as from `np.cov` without `bias=True`. Maximum
+    likelihood divides by Nₖ itself."""
+    return with_covariances(X, resp, lambda D, q: np.cov(D.T, aweights=q))
+
+
+@m_step.mistake
+def all_divided_by_m(X, resp):
+    """You divided the means and covariances by m. Only the weights divide by m; the rest, by Nₖ."""
+    means = resp.T @ X / len(X)
+    covs = [(q * (X - mean).T) @ (X - mean) / len(X) for mean, q in zip(means, resp.T)]
+    return resp.mean(axis=0), means, np.array(covs)
+
+
+@exercise(
+    points=2,
+    any_order=PARTS,
+    hints=[
+        "Each step gives the E-step's result to the M-step, which returns three things.",
+        "Store those three under the same names that the E-step reads, so that the next step uses them.",
+    ],
+)
+def fit_mixture(rng):
+    for size, steps in ((10, 2, 2), 1), ((24, 2, 3), 2), ((40, 3, 2), 3):
+        while True:
+            case = next(mixtures(rng, [size]))
+            if well_conditioned(right.fit_mixture(**case, steps=steps + 1)):
+                yield dict(case, steps=steps)
+                break
+
+
+def holding(part, X, start, steps):
+    """EM in which the E-step always sees the starting value of one part."""
+    fit = start
+    for _ in range(steps):
+        seen = [start[i] if i == part else fit[i] for i in PARTS]
+        fit = right.m_step(X, right.e_step(X, *seen))
+    return fit
+
+
+@fit_mixture.mistake
+def one_step_only(X, weights, means, covs, steps):
+    """You get no further than the first step. Is the E-step inside the loop, and does it use the
+    newest parameters? Is `return` after the loop?"""
+    return right.fit_mixture(X, weights, means, covs, 1)
+
+
+@fit_mixture.mistake
+def one_step_short(X, weights, means, covs, steps):
+    """You take one step too few. `range(steps)` runs exactly `steps` times."""
+    return right.fit_mixture(X, weights, means, covs, steps - 1)
+
+
+@fit_mixture.mistake
+def one_step_extra(X, weights, means, covs, steps):
+    """You take one step too many. With `steps=0`, the start should come back as it is."""
+    return right.fit_mixture(X, weights, means, covs, steps + 1)
+
+
+@fit_mixture.mistake
+def never_updated(X, weights, means, covs, steps):
+    """The start comes back unchanged. `m_step` returns new parameters: keep them, and return those."""
+    return weights, means, covs
+
+
+@fit_mixture.mistake
+def old_weights(X, weights, means, covs, steps):
+    """Every E-step sees the starting weights. Check the name under which you store the new ones."""
+    return holding(0, X, (weights, means, covs), steps)
+
+
+@fit_mixture.mistake
+def old_covariances(X, weights, means, covs, steps):
+    """Every E-step sees the starting covariances. Check the name under which you store the new ones."""
+    return holding(2, X, (weights, means, covs), steps)
+
+
+@exercise(
+    points=1,
+    any_order=PARTS,
+    hints=[
+        "Only one of the notes' three results needs to change.",
+        "K is no longer an argument, but there is one entry of `rows` for each component.",
+    ],
+)
+def start_at(rng):
+    for m, n, K in (4, 2, 2), (7, 2, 3), (12, 3, 4):
+        yield dict(X=points(rng, m, n), rows=1 + rng.permutation(m - 1)[:K])
+
+
+@start_at.mistake
+def as_in_the_notes(X, rows):
+    """Every mean is still the mean of the data, so the components can never part. Use `rows`."""
+    return right.start_from_notes(X, len(rows))
+
+
+@start_at.mistake
+def first_rows(X, rows):
+    """Your means are the first K examples. Use the ones that `rows` names."""
+    return right.start_at(X, np.arange(len(rows)))
+
+
+@start_at.mistake
+def covariance_of_chosen_rows(X, rows):
+    """Your covariance is that of the chosen rows alone, which are too few. Use all of X."""
+    weights, _, covs = right.start_from_notes(X[rows], len(rows))
+    return weights, X[rows], covs
+
+
+@start_at.mistake
+def about_each_start(X, rows):
+    """You measured each covariance about that component's start. Use the covariance of the data,
+    about the data's own mean."""
+    covs = [(X - mean).T @ (X - mean) / len(X) for mean in X[rows]]
+    return right.start_at(X, rows)[0], X[rows], np.array(covs)
+
+
+@start_at.mistake
+def small_sample_correction(X, rows):
+    """Your covariance divides by m − 1, as `np.cov` does by default. It would work as a start, but
+    the covariance in this lesson divides by m."""
+    return *right.start_at(X, rows)[:2], np.array([np.cov(X.T)] * len(rows))
+
+
+@exercise(
+    points=2,
+    any_order=PARTS,
+    hints=[
+        "For each row of `tries`: `start_at`, then `fit_mixture`, then `mixture_log_likelihood`.",
+        "Keep the fits in one list and their values of L in another, and use `np.argmax`. If you "
+        "track the best so far, begin at `-np.inf`: L is usually below 0.",
+    ],
+)
+def best_fit(rng):
+    # The rankings put the best start, 0, in each place in turn, so that no fixed choice passes.
+    for m, K, steps, ranking in (12, 2, 1, [1, 0, 2]), (14, 2, 2, [1, 2, 0]), (24, 3, 1, [0, 2, 1]):
+        while True:
+            X, tries = points(rng, m, 2), rng.permutation(m)[: 3 * K].reshape(3, K)
+            fits = all_fits(X, tries, steps)
+            before, after = heights(X, all_fits(X, tries, 0)), heights(X, fits)
+            clear = np.diff(np.sort(after)).min() > 1e-3 and all(map(well_conditioned, fits))
+            if clear and (steps == 1 or before.argmax() != after.argmax()):
+                yield dict(X=X, tries=tries[np.argsort(-after)[ranking]], steps=steps)
+                break
+
+
+def all_fits(X, tries, steps):
+    return [right.fit_mixture(X, *right.start_at(X, rows), steps) for rows in tries]
+
+
+def heights(X, fits):
+    return np.array([right.mixture_log_likelihood(X, *fit) for fit in fits])
+
+
+@best_fit.mistake
+def lowest_kept(X, tries, steps):
+    """You kept the fit with the lowest L. It is a likelihood, not a loss: higher is better."""
+    fits = all_fits(X, tries, steps)
+    return fits[heights(X, fits).argmin()]
+
+
+@best_fit.mistake
+def last_kept(X, tries, steps):
+    """You always return the last fit. Remember both the best L so far and the fit that gave it."""
+    return all_fits(X, tries[-1:], steps)[0]
+
+
+@best_fit.mistake
+def first_kept(X, tries, steps):
+    """You always return the first fit. Is `return` inside the loop, or is the best never replaced?"""
+    return all_fits(X, tries[:1], steps)[0]
+
+
+@best_fit.mistake
+def judged_before_em(X, tries, steps):
+    """You compared the starts before running EM. A poor start may end best: compare the results."""
+    return all_fits(X, tries[[heights(X, all_fits(X, tries, 0)).argmax()]], steps)[0]
+
+
+@best_fit.mistake
+def likelihood_returned(X, tries, steps):
+    """This is the highest L. Return the fit that reached it."""
+    return heights(X, all_fits(X, tries, steps)).max()
+
+
+@exercise(
+    points=2,
+    any_order=PARTS,
+    hints=[
+        "The sum over i is Nₖ times the covariance that `m_step` returns.",
+        "It is an average again: the real examples' total and the imaginary one's, over how many "
+        "examples there now are. Nₖ is a count, not the mixing weight.",
+    ],
+)
+def safe_m_step(rng):
+    for case in shared_out(rng):
+        yield dict(case, S=covariance(rng, case["X"].shape[1]))
+
+
+def adjusted(X, resp, of):
+    """The plain M-step, with `of(covariance, N)` for each covariance."""
+    weights, means, covs = right.m_step(X, resp)
+    return weights, means, np.array([of(cov, N) for cov, N in zip(covs, resp.sum(axis=0))])
+
+
+@safe_m_step.mistake
+def prior_unused(X, resp, S):
+    """This is the plain M-step: `S` has no effect on it."""
+    return right.m_step(X, resp)
+
+
+@safe_m_step.mistake
+def added_in_full(X, resp, S):
+    """You added S to the finished covariance. It is one example among Nₖ + 1, so its effect should
+    fade as Nₖ grows."""
+    return adjusted(X, resp, lambda cov, N: cov + S)
+
+
+@safe_m_step.mistake
+def example_not_counted(X, resp, S):
+    """You added S to the sum, but still divide by Nₖ. The imaginary example counts below the line too."""
+    return adjusted(X, resp, lambda cov, N: cov + S / N)
+
+
+@safe_m_step.mistake
+def average_for_sum(X, resp, S):
+    """You added S to the covariance, which is an average. Turn that back into a sum first."""
+    return adjusted(X, resp, lambda cov, N: (cov + S) / (N + 1))
+
+
+@safe_m_step.mistake
+def weight_for_count(X, resp, S):
+    """You used the mixing weight as Nₖ. The count is m times as large."""
+    return adjusted(X, resp, lambda cov, N: (N / len(X) * cov + S) / (N / len(X) + 1))
+
+
+@safe_m_step.mistake
+def m_for_count(X, resp, S):
+    """You used m as Nₖ. A component owns only its share of the examples."""
+    return adjusted(X, resp, lambda cov, N: (len(X) * cov + S) / (len(X) + 1))
+
+
+@exercise(
+    points=2,
+    hints=[
+        "Count the weights, the means and the covariances separately. The 11 are 1 + 4 + 6.",
+        "A symmetric matrix is fixed by its diagonal and what lies above: n + (n − 1) + … + 1 "
+        "entries, which is n(n + 1)/2.",
+    ],
+)
+def bic(rng):
+    for n, K in (2, 2), (1, 3), (int(rng.integers(4, 7)), 3), (3, int(rng.integers(4, 7))):
+        yield dict(L=-rng.uniform(100, 900), m=int(rng.integers(50, 400)), n=n, K=K)
+
+
+@bic.mistake
+def every_weight_counted(L, m, n, K):
+    """You count one parameter too many. Once K − 1 weights are known, so is the last."""
+    return right.bic(L, m, n, K) + np.log(m)
+
+
+@bic.mistake
+def whole_matrix_counted(L, m, n, K):
+    """You count all n² entries of each covariance. Those below the diagonal repeat those above."""
+    return right.bic(L, m, n, K) + K * n * (n - 1) / 2 * np.log(m)
+
+
+@bic.mistake
+def variances_only(L, m, n, K):
+    """You count n numbers for each covariance. The entries above the diagonal are free too."""
+    return right.bic(L, m, n, K) - K * n * (n - 1) / 2 * np.log(m)
+
+
+@bic.mistake
+def three_for_each_covariance(L, m, n, K):
+    """You count n + 1 numbers for each covariance, which is right only for two features. Try
+    counting the diagonal of a 3 × 3 matrix and what lies above it."""
+    return (K - 1 + K * n + K * (n + 1)) * np.log(m) - 2 * L
+
+
+@bic.mistake
+def always_eleven(L, m, n, K):
+    """You always count 11 parameters. Work the count out from n and K."""
+    return right.bic(L, m, 2, 2)
+
+
+@bic.mistake
+def likelihood_added(L, m, n, K):
+    """You added 2L. A higher likelihood should lower the BIC."""
+    return right.bic(-L, m, n, K)
+
+
+@bic.mistake
+def likelihood_not_doubled(L, m, n, K):
+    """You subtracted L once. The formula has 2L."""
+    return right.bic(L / 2, m, n, K)
+
+
+@bic.mistake
+def log_of_features(L, m, n, K):
+    """You took the log of n, as books do that call the number of examples n. Here that number is m."""
+    return right.bic(L, n, n, K)
