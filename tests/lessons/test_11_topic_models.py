@@ -1,0 +1,134 @@
+"""Lesson 11 against outside oracles, and the numbers in its prose."""
+
+import itertools
+import re
+
+import numpy as np
+import pytest
+from scipy import optimize, special, stats
+from sklearn.decomposition import NMF
+
+from course_tools import lesson, solved
+
+
+def widget(control):
+    return next(shown for shown in solved("11").shown if control in getattr(shown, "controls", ()))
+
+
+def problem():
+    rng = np.random.default_rng(0)
+    return rng.poisson(6, (4, 5)), rng.dirichlet([3, 3], 4), rng.dirichlet([3] * 5, 2)
+
+
+def test_likelihood_and_posterior_agree_with_scipy():
+    right, (counts, weights, topics) = lesson("11").right, problem()
+    h = right["word_probabilities"](weights, topics)
+    assert h[2] == pytest.approx(np.average(topics, axis=0, weights=weights[2]))
+    lengths = counts.sum(axis=1)
+    orders = special.gammaln(lengths + 1).sum() - special.gammaln(counts + 1).sum()
+    L = stats.multinomial.logpmf(counts, lengths, h).sum() - orders
+    assert right["plsa_log_likelihood"](counts, weights, topics) == pytest.approx(L)
+    per_token = np.repeat(1 / h.ravel(), counts.ravel())
+    assert right["perplexity"](counts, weights, topics) == pytest.approx(stats.gmean(per_token))
+    Q = special.softmax(np.log(weights[3]) + np.log(topics[:, 1]))
+    assert right["topic_posterior"](weights, topics)[3, 1] == pytest.approx(Q)
+    best = np.take_along_axis(stats.rankdata(-topics, axis=1), right["top_words"](topics, 3), 1)
+    assert best.tolist() == [[1, 2, 3]] * 2
+
+
+@pytest.mark.parametrize("a", [0, 0.7])
+def test_the_m_step_is_where_a_general_optimiser_finds_the_top_of_the_bound(a):
+    right, (counts, weights, topics) = lesson("11").right, problem()
+    Q = right["topic_posterior"](weights, topics)
+
+    def logs(free):
+        return [
+            special.log_softmax(part, 1)
+            for part in (free[:8].reshape(4, 2), free[8:].reshape(2, 5))
+        ]
+
+    def bound(free):
+        pi, beta = logs(free)
+        return np.sum(counts[..., None] * Q * (pi[:, None] + beta.T)) + a * (pi.sum() + beta.sum())
+
+    top = logs(optimize.minimize(lambda free: -bound(free), np.zeros(18)).x)
+    found = [right["smoothed_step"](counts, weights, topics, a)]
+    if a == 0:
+        found.append(right["plsa_em"](counts, weights, topics, 1))
+        found.append([right["update_weights"](counts, Q), right["update_topics"](counts, Q)])
+    for pair in found:
+        for part, log_part in zip(pair, top):
+            assert part == pytest.approx(np.exp(log_part), abs=1e-4)
+
+
+def test_em_ends_where_scikit_learns_factorization_does():
+    right, (counts, weights, topics) = lesson("11").right, problem()
+    nmf = NMF(2, beta_loss="kullback-leibler", solver="mu", init="custom", max_iter=1500, tol=0)
+    lengths = counts.sum(axis=1, keepdims=True)
+    left = nmf.fit_transform(1.0 * counts, W=weights * lengths, H=topics.copy())
+    ours = np.matmul(*right["plsa_em"](counts, weights, topics, 3000))
+    assert ours * lengths == pytest.approx(left @ nmf.components_, abs=1e-2)
+
+
+def test_numbers_in_the_prose():
+    run = solved("11")
+    names, right = run.names, lesson("11").right
+    for text in (
+        "(233, 600) with 261,511 tokens",
+        "jobs   before 1900: expected  285, said    0",
+        "its perplexity:  417",
+        "your perplexity: 416",
+    ):
+        assert text in run.printed
+    assert not {"the", "of"} & set(names["vocabulary"])
+    assert names["new_weights"].argmax(axis=1)[[0, 1, 3]].tolist() == [0, 1, 2]
+    assert names["Q_by_eye"][[1, 3], 3].argmax(axis=1).tolist() == [1, 2]
+    notes, ceiling = (
+        float(re.search(rf"{label}: +(\S+)", run.printed)[1]) for label in ("notes' L", "ceiling")
+    )
+    steps = [float(text) for text in re.findall(r"step \d:  L = (\S+)", run.printed)]
+    assert np.all(np.diff([*steps, ceiling, notes]) > 0)
+
+    seen, plain, smoothed = map(np.array, names["curves"].values())
+    assert np.all(np.diff(seen) < 0) and plain[-1] > 600
+    assert (names["sizes"][plain.argmin()], round(plain.min())) == (6, 450)
+    assert (names["sizes"][smoothed.argmin()], round(smoothed.min())) == (12, 436)
+    ours, theirs = (right["top_words"](names[key], 6) for key in ("speech_topics", "its_topics"))
+    assert all(len(set(a) & set(b)) >= 4 for a, b in zip(ours, theirs))
+
+
+def test_the_topics_and_their_eras_are_as_the_prose_tells():
+    names = solved("11").names
+    years, weights, topics = names["years"], names["speech_weights"], names["speech_topics"]
+    leading = names["vocabulary"][names["top_words"](topics, 9)]
+    expected = ["treasury gold", "tonight jobs", "federal defense", "treaty constitution shall"]
+    for words, top in zip([*expected, "business labor shall", "department commission"], leading):
+        assert set(words.split()) <= set(top)
+
+    def during(first, last):
+        return weights[(years >= first) & (years <= last)].mean(axis=0)
+
+    eras = (1790, 1830), (1875, 1900), (1901, 1920), (1947, 1965), (1990, 2021)
+    assert [during(*era).argmax() for era in eras] == [3, 5, 4, 2, 1]
+    assert during(1836, 1840)[0] > 3 * during(1820, 1830)[0] and during(1893, 1896)[0] > 0.4
+
+
+def test_what_the_prose_says_of_the_widgets():
+    mixer = widget("year")
+    settings = [parts for parts in itertools.product(range(0, 11, 2), repeat=3) if any(parts)]
+    heights = [
+        float(mixer.update(1848, **dict(zip("abc", parts))).rpartition("= ")[2].rstrip("."))
+        for parts in settings
+    ]
+    diplomacy, money, home = settings[np.argmax(heights)]
+    assert diplomacy > money > home
+
+    player = widget("frame")
+    last, ends = player.controls["frame"].max, set()
+    for _, seed in player.controls["seed"].options:
+        texts = [player.update(frame, seed) for frame in range(last + 1)]
+        L = [int(re.search(r"L = (\S+)\.", text)[1].replace(",", "")) for text in texts]
+        assert L == sorted(L)
+        assert "america americans help" in texts[-1] and "federal economic program" in texts[-1]
+        ends.add(L[-1])
+    assert len(ends) == 3
