@@ -21,12 +21,13 @@ from sklearn.decomposition import NMF
 from sklearn.linear_model import LogisticRegression, PoissonRegressor
 from sklearn.mixture import GaussianMixture
 from sklearn.multiclass import OneVsRestClassifier
+from threadpoolctl import threadpool_limits
 
 from likelab import data, models
 
 Array = np.ndarray
 Solver = Callable[[float], Array]  # from a tolerance to θ
-EM_STEPS = 20
+MIXTURE_STEPS, TOPIC_STEPS = 20, 60
 
 
 def seconds(work: Callable[[], Any], budget: float = 0.4) -> float:
@@ -163,10 +164,15 @@ def mixtures() -> Iterator[str]:
         X = means[rng.integers(k, size=m)] + rng.normal(size=(m, n))
         weights, means, unit = np.full(k, 1 / k), means + 0.5, np.array([np.eye(n)] * k)
         start = {"weights_init": weights, "means_init": means, "precisions_init": unit}
-        options = {"max_iter": EM_STEPS, "tol": 0, "reg_covar": 0, "init_params": "random"}
+        options = {"max_iter": MIXTURE_STEPS, "tol": 0, "reg_covar": 0, "init_params": "random"}
         peer = GaussianMixture(k, **start, **options)
         ours = partial(
-            models.fit_gaussian_mixture, X, k, start=(weights, means, unit), steps=EM_STEPS, tol=0
+            models.fit_gaussian_mixture,
+            X,
+            k,
+            start=(weights, means, unit),
+            steps=MIXTURE_STEPS,
+            tol=0,
         )
         theirs = seconds(partial(peer.fit, X))
         assert np.allclose(ours().means, peer.means_)
@@ -176,10 +182,11 @@ def mixtures() -> Iterator[str]:
 def topics() -> Iterator[str]:
     speeches = data.load("sotu_counts").iloc[:, 2:].to_numpy(dtype=float)
     corpora: list[tuple[str, Any, int]] = [("sotu_counts", np.ascontiguousarray(speeches), 6)]
+    corpora.append(("sotu_counts", scipy.sparse.csr_array(speeches), 6))
     for documents, words, length, k in (
         (100, 200, 80, 4),
         (1000, 1000, 400, 10),
-        (4000, 8000, 150, 20),
+        (3000, 6000, 120, 12),
     ):
         rng = np.random.default_rng(words)
         P = rng.dirichlet([0.3] * k, documents) @ rng.dirichlet([0.1] * words, k)
@@ -187,8 +194,8 @@ def topics() -> Iterator[str]:
         form = scipy.sparse.csr_array if words > 1000 else np.asarray
         corpora.append((f"{documents:,} × {words:,}", form(counts), k))
     for name, counts, k in corpora:
-        peer = NMF(k, beta_loss=1, solver="mu", init="random", tol=0, max_iter=EM_STEPS)
-        ours = partial(models.fit_plsa, counts, k, steps=EM_STEPS, tol=0)
+        peer = NMF(k, beta_loss=1, solver="mu", init="random", tol=0, max_iter=TOPIC_STEPS)
+        ours = partial(models.fit_plsa, counts, k, steps=TOPIC_STEPS, tol=0)
         dense = isinstance(counts, np.ndarray)
         size = counts.nbytes if dense else counts.data.nbytes + counts.indices.nbytes
         name = f"pLSA, {name}, {'dense' if dense else 'sparse'}, k = {k}"
@@ -201,7 +208,10 @@ def main() -> None:
     }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sections", nargs="*", help=f"any of {', '.join(sections)}; all by default")
-    chosen = parser.parse_args().sections or list(sections)
+    parser.add_argument("--threads", type=int, default=1, help="for every library; 1 by default")
+    arguments = parser.parse_args()
+    chosen = arguments.sections or list(sections)
+    threadpool_limits(arguments.threads)
     if not set(chosen) <= set(sections):
         parser.error(f"the sections are {', '.join(sections)}")
     warnings.simplefilter("ignore")  # the peers' loose runs do not converge, and say so

@@ -25,8 +25,7 @@ class Basis:
 def plain_basis(X: Array, l2: float) -> Basis:
     """X itself, which nearly always serves: Newton's steps do not depend on the basis."""
     n = X.shape[1]
-    Z = np.asfortranarray(X) if X.size < 100_000 else X  # quicker, and too small a copy to matter
-    return Basis(Z, np.sqrt(2 * l2) * np.eye(n if l2 else 0, n + 1, k=1))
+    return Basis(X, np.sqrt(2 * l2) * np.eye(n if l2 else 0, n + 1, k=1))
 
 
 def orthogonal_basis(X: Array, found: Dependence, l2: float) -> Basis:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from likelab.models.blocks import blocks, lengths, triangle
+from likelab.models.design import with_ones
 from likelab.models.errors import FitError, listing
 from likelab.models.inputs import Array, Table
 
@@ -30,8 +31,8 @@ class Scaling:
 
     def standardize(self, X: Array) -> Array:
         """With a first column of ones."""
-        S = np.ones((len(X), X.shape[1] + 1), order="F")
-        np.subtract(X, self.centre, out=S[:, 1:])
+        S = with_ones(X)
+        S[:, 1:] -= self.centre
         S[:, 1:] /= self.spread
         return S
 
@@ -80,25 +81,26 @@ def refuse_collinear(table: Table, found: Dependence, other_cure: str = "") -> N
     if m <= n:
         raise FitError(
             "collinear_columns",
-            f"X has {n} columns and only {m} usable rows, so the columns are collinear: some are "
+            f"X has no more usable rows ({m}) than columns ({n}), so it is collinear: some columns are "
             f"combinations of others. Use fewer columns or more rows{other_cure}.",
             table.columns,
         )
     parts = np.abs(found.recipe[1:]) * lengths(found.R[1:, 1:].T)[:, None]
     uses = parts > 1e-6 * parts.max(axis=0, initial=0)
     constant = ~uses.any(axis=0)
-    facts = []
+    groups = [[*found.kept[uses[:, j]], found.redundant[j]] for j in np.flatnonzero(~constant)]
+    if len(groups) == 1:  # any one of them could go, and people expect it to be the last
+        groups[0].sort()
+    facts = [f"{names[j]!r} can be computed from {listing(names[rest])}" for *rest, j in groups[:3]]
     if constant.any():
         verb = "is" if constant.sum() == 1 else "are"
-        facts.append(f"{listing(names[found.redundant[constant]])} {verb} constant")
-    for j in np.flatnonzero(~constant)[:3]:
-        sources = listing(names[found.kept[uses[:, j]]])
-        facts.append(f"{names[found.redundant[j]]!r} can be computed from {sources}")
+        facts.insert(0, f"{listing(names[found.redundant[constant]])} {verb} constant")
     involved = names[np.union1d(found.redundant, found.kept[uses.any(axis=1)])]
-    advice = f"Drop {listing(names[found.redundant])}{other_cure}."
+    spare = sorted([*found.redundant[constant], *(group[-1] for group in groups)])
+    advice = f"Drop {listing(names[spare])}{other_cure}."
     if constant.any():
         advice += " X needs no column of ones."
-    if any(np.isin(table.values[:, j], (0, 1)).all() for j in found.redundant[~constant]):
+    if any(np.isin(table.values[:1000, group], (0, 1)).all() for group in groups[:3]):
         advice += " Of the 0/1 columns for one category, leave one out (drop_first=True)."
     if (table.eps > ARITHMETIC).any() and not constant.all():
         advice += " If they differ by less than their number type can hold, use float64."

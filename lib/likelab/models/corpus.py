@@ -21,32 +21,34 @@ class DenseCorpus:
 
     def __init__(self, counts: Array) -> None:
         self.lengths, self.frequencies = counts.sum(axis=1), counts.sum(axis=0)
-        spans = blocks(len(counts), max(8, 2**15 // counts.shape[1]))
+        spans = blocks(len(counts), max(8, 2**16 // counts.shape[1]))
         pieces = [np.ascontiguousarray(counts[docs]) for docs in spans]
-        self.blocks = [(docs, N, *_bundles(N)) for docs, N in zip(spans, pieces)]
+        self.blocks = [(docs, N, _bundles(N)) for docs, N in zip(spans, pieces)]
 
     def sums(self, A: Array, B: Array) -> tuple[float, Array, Array]:
-        L, by_document, by_word = 0.0, np.empty_like(A), np.zeros_like(B)
-        for docs, N, cells, firsts, count in self.blocks:
+        L, by_document, by_word = 0.0, np.empty_like(A), np.zeros(B.T.shape)
+        for docs, N, bundles in self.blocks:
             P = A[docs] @ B
-            L += count @ np.log(np.multiply.reduceat(P.take(cells), firsts))
+            L += sum(count @ np.log(P.take(cells).prod(axis=0)) for cells, count in bundles)
             R = np.divide(N, P, out=P)
             by_document[docs] = R @ B.T
-            by_word += A[docs].T @ R
-        return float(L), by_document, by_word
+            by_word += R.T @ A[docs]
+        return float(L), by_document, by_word.T.copy()
 
 
-def _bundles(N: Array) -> tuple[Array, Array, Array]:
-    """The filled cells in bundles of up to 8 with the same count; each one's first; its count.
+def _bundles(N: Array) -> list[tuple[Array, Array]]:
+    """The filled cells, as bundles of 8 with one count and leftover bundles of 1, with the counts.
 
     Logarithms would take half the time, but c log p + c log q = c log pq: one serves a bundle.
     """
-    cells = np.flatnonzero(N)
-    cells = cells[np.argsort(np.minimum(N.take(cells), 255).astype(np.uint8), kind="stable")]
-    count = N.take(cells)
-    is_first = np.diff(count, prepend=0) != 0
-    is_first[::8] = True
-    return cells, np.flatnonzero(is_first), count[is_first]
+    key = np.minimum(np.ceil(N), 255).astype(np.uint8).ravel()  # bytes sort in linear time
+    cells = np.argsort(key, kind="stable")[key.size - np.count_nonzero(key) :]
+    spare = len(cells) % 8
+    eights = cells[spare:].reshape(-1, 8).T
+    count = N.take(eights)
+    alike = (count == count[0]).all(axis=0)
+    ones = np.concatenate([cells[:spare], eights[:, ~alike].ravel()])
+    return [(eights.compress(alike, axis=1), count[0, alike]), (ones[None], N.take(ones))]
 
 
 class SparseCorpus:
@@ -85,7 +87,7 @@ def read_corpus(counts: Any) -> tuple[Corpus, tuple[str, ...]]:
             _require_positive(N.minimum(0).sum(axis=1))
     else:
         table = read_examples(counts, "counts")
-        N, words, filled = table.values, table.columns, np.count_nonzero(table.values)
+        N, words, filled = table.values, table.columns, np.count_nonzero(table.values > 0)
         _require_positive(N.min(axis=1, initial=0))
     if not N.sum() > 0:
         raise FitError("no_data", "Every count is 0. Check how the words were counted.")

@@ -18,18 +18,17 @@ _SATURATED = np.array(
 
 def saturated(y: Array) -> float:
     """Σ y log y − y − log y!, the log-likelihood of a model that predicts every count exactly."""
-    small = _SATURATED[np.minimum(y, LARGE).astype(np.intp)]
-    large = y[y >= LARGE]
-    stirling = np.log(2 * np.pi * large) / 2 + 1 / (12 * large) - large**-3 / 360
-    return float(small.sum() - stirling.sum())
+    total = _SATURATED.take(np.minimum(y, LARGE).astype(np.intp)).sum()
+    if len(large := y[y >= LARGE]):  # Stirling's series
+        total -= (np.log(2 * np.pi * large) / 2 + 1 / (12 * large) - large**-3 / 360).sum()
+    return float(total)
 
 
 def deviance(y: Array, log_mu: Array, mu: Array | None = None) -> float:
     """2 Σ y log(y/μ) − (y − μ). Give μ as well if it is at hand."""
-    mu = np.exp(log_mu) if mu is None else mu
     d = np.log(np.maximum(y, 1)) - log_mu
-    terms = y * d - (y - mu)
-    close = np.flatnonzero(y >= LARGE)
-    close = close[np.abs(d[close]) < 1]
-    terms[close] = y[close] * (d[close] + np.expm1(-d[close]))  # the same, as μ = y exp(−d)
+    terms = y * d - (y - (np.exp(log_mu) if mu is None else mu))
+    if y.max() >= LARGE:
+        close = (y >= LARGE) & (np.abs(d) < 1)
+        terms[close] = y[close] * (d[close] + np.expm1(-d[close]))  # the same, as μ = y exp(−d)
     return max(2 * float(terms.sum()), 0.0)

@@ -6,12 +6,12 @@ climb goes on for long, the data are checked for separation.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from likelab.models.basis import Basis, orthogonal_basis, plain_basis
-from likelab.models.blocks import lengths
+from likelab.models.blocks import lengths, one_thread
 from likelab.models.columns import find_dependence, refuse_collinear
 from likelab.models.errors import FitError
 from likelab.models.families import Family, reported
@@ -34,15 +34,16 @@ class Estimate:
     objective: Objective
     weights: Array  # θ in the objective's basis
 
-    def scores(self, rows: slice) -> Array:
-        """More accurate than Xθ, whose terms may nearly cancel."""
-        return self.objective.scores(self.weights, rows)[0]
+    def scores(self) -> Iterator[tuple[slice, Array]]:
+        """Blocks of rows and their scores. More accurate than Xθ, whose terms may nearly cancel."""
+        return ((rows, X.scores(self.weights)[0]) for rows, X in self.objective.blocks)
 
 
 def estimate(table: Table, family: Family, l2: float, subject: str = "") -> Estimate:
     """`subject` says, for a message, what separation would tell apart."""
     iterations = 0
-    with np.errstate(all="ignore"):  # a step that overflows is noticed, and halved
+    # A step that overflows is noticed, and halved.
+    with np.errstate(all="ignore"), one_thread(table.values.size * (family.outcomes - 1)):
         for basis in _bases(table, family, l2):
             objective = Objective(basis.Z, family, basis.prior, careful=basis.T is not None)
             for stage in _stages(objective):
@@ -81,7 +82,7 @@ def _bases(table: Table, family: Family, l2: float) -> Iterator[Basis]:
 def _stages(objective: Objective) -> Iterator[Climb]:
     """One climb, with a pause now and then."""
     theta = objective.null_theta()
-    if len(objective.X) > 40 * SAMPLE_EVERY * theta.size and (stage := _shortcut(objective)):
+    if len(objective.X) > 25 * SAMPLE_EVERY * theta.size and (stage := _shortcut(objective)):
         yield stage
     here = objective.at(theta, hessian=True)
     for hessians in STAGES:
@@ -103,7 +104,7 @@ def _shortcut(objective: Objective) -> Climb | None:
     if rough.status != "converged" or rough.point.root is None:
         return None
     root, variance = rough.point.root / np.sqrt(SAMPLE_EVERY), rough.point.variance * SAMPLE_EVERY
-    start = replace(objective.at(rough.point.theta), root=root, variance=variance)
+    start = objective.at(rough.point.theta)._replace(root=root, variance=variance)
     return climb(objective, start, hessians=4) if np.isfinite(start.value) else None
 
 
@@ -111,9 +112,8 @@ def _report(basis: Basis, objective: Objective, stage: Climb, iterations: int) -
     """Back to the caller's columns. The covariance of θ is (−H)⁻¹ = RRᵀ."""
     top, rows = stage.point, reported(objective.family)
     assert top.root is not None
-    root = top.root.reshape(len(top.theta), -1)
-    roots = ((row @ root).reshape(top.theta.shape[1], -1) for row in rows)
-    std_err = np.array([lengths(basis.restore(R.T).T) for R in roots])
+    roots = (rows @ top.root.reshape(len(top.theta), -1)).reshape(len(rows), top.theta.shape[1], -1)
+    std_err = lengths(roots if basis.T is None else basis.T @ roots)
     if basis.T is not None:
         share = 1 - 1 / len(rows) if len(rows) > 1 else 1  # weights that sum to 0 vary less
         std_err = np.hypot(std_err, np.sqrt(share) * basis.unseen)

@@ -27,7 +27,8 @@ def sigmoid(z: Array) -> Array:
 def softmax(scores: Array) -> tuple[Array, Array]:
     """exp(scores) scaled to sum to 1 down each column, and the log of what it was divided by."""
     top = scores.max(axis=0)
-    h = np.exp(scores - top)
+    h = scores - top
+    np.exp(h, out=h)
     total = h.sum(axis=0)
     h /= total
     return h, top + np.log(total)
@@ -59,13 +60,15 @@ class Binomial:
         z = scores[0]
         odds = np.exp(-np.abs(z))
         total = 1 + odds
-        unlikely, cost, guess = odds / total, np.log(total), ~np.signbit(z)
+        unlikely, cost, guess = odds / total, np.log(total).sum(), ~np.signbit(z)
         if self.trials is not None:
             trials = self.trials[rows]
-            unlikely, cost, guess = trials * unlikely, trials * np.log1p(odds), trials * guess
+            unlikely, cost, guess = trials * unlikely, trials @ np.log1p(odds), trials * guess
+        elif cost < 1e-3 * len(z):  # twice as slow, but it keeps the digits of a near-perfect fit
+            cost = np.log1p(odds).sum()
         miss = self.y[rows] - guess
         residual = miss + np.copysign(unlikely, z)
-        return miss @ z - cost.sum(), residual[None], [unlikely / total]
+        return miss @ z - cost, residual[None], [unlikely / total]
 
     def seen(self) -> Array:
         return np.array([self.y < (1 if self.trials is None else self.trials), self.y > 0])
@@ -116,12 +119,15 @@ class Softmax:
     def terms(self, scores: Array, rows: slice) -> Terms:
         scores = np.concatenate([np.zeros_like(scores[:1]), scores])
         h, log_total = softmax(scores)
-        own = self.y[rows], np.arange(len(log_total))
-        residual = -h
-        residual[own] = 0
-        residual[own] = -residual.sum(axis=0)  # 1 − h, without the rounding
+        own = self.y[rows] == np.arange(self.outcomes)[:, None]
+        others = h * ~own
+        miss = others.sum(axis=0)  # 1 − h for the row's own class, without the rounding
+        if miss.max() < 0.5:  # keeps the digits of a near-perfect fit
+            L = np.log1p(-miss).sum()
+        else:
+            L = ((own * scores).sum(axis=0) - log_total).sum()
         variances = (h[a] * h[b] for a, b in pairs(self))
-        return (scores[own] - log_total).sum(), residual[1:], variances
+        return L, own[1:] * miss - others[1:], variances
 
     def seen(self) -> Array:
         return self.y == np.arange(self.outcomes)[:, None]

@@ -4,6 +4,7 @@ Points lie along the last axis, so X is (n, m) here and responsibilities Q are (
 quickest along the last axis, and that is the long one.
 """
 
+import math
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,6 +14,9 @@ from likelab.models.blocks import blocks
 from likelab.models.em import Parameters
 from likelab.models.families import softmax
 from likelab.models.inputs import Array, read_like
+
+SQRT_2_PI = math.sqrt(2 * math.pi)
+THINNEST = 3e-7  # of width to length: a covariance holds their squares, to 16 digits at best
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,20 +52,22 @@ class Mixture:
 
 def point_blocks(X: Array, k: int) -> list[slice]:
     n, m = X.shape
-    return blocks(m, max(256, 2**15 // (k * n)))
+    return blocks(m, max(min(3000, 2**19 // (k * n)), 2**16 // (k * n), 64))
 
 
 def whitening(weights: Array, cholesky: Array) -> tuple[Array, Array]:
     """For each component, the matrix that makes it a standard normal, and log π N at its mean."""
-    half_log_det = np.log(cholesky.diagonal(axis1=1, axis2=2)).sum(axis=1)
-    peak = np.log(weights) - half_log_det - cholesky.shape[1] / 2 * np.log(2 * np.pi)
-    return np.linalg.inv(cholesky), peak
+    half_log_det = np.log(SQRT_2_PI * cholesky.diagonal(axis1=1, axis2=2)).sum(axis=1)
+    return np.linalg.inv(cholesky), np.log(weights) - half_log_det
 
 
 def log_joint(X: Array, means: Array, whiten: Array, peak: Array) -> Array:
     """log p(x, z), (k, m). Subtracting μ comes first: xᵀAx − 2μᵀAx + μᵀAμ would cancel."""
     z = whiten @ (X - means[:, :, None])
-    return peak[:, None] - 0.5 * np.einsum("knm,knm->km", z, z)
+    joint = np.einsum("knm,knm->km", z, z)
+    joint *= -0.5
+    joint += peak[:, None]
+    return joint
 
 
 def moments(X: Array, Q: Array) -> Parameters:
@@ -69,13 +75,14 @@ def moments(X: Array, Q: Array) -> Parameters:
     count = Q.sum(axis=1) + 1e-300  # a component may have no share in this block
     means = Q @ X.T / count[:, None]
     away = X - means[:, :, None]
-    return count, means, (away * Q[:, None, :]) @ away.mT
+    away *= np.sqrt(Q)[:, None, :]
+    return count, means, away @ away.mT
 
 
 def m_step(parts: list[Parameters]) -> Parameters:
     """Weights, means and covariances from the moments of blocks of points."""
     count, means, scatter = pool(parts)
-    return count / count.sum(), means, (scatter + scatter.mT) / (2 * count[:, None, None])
+    return count / count.sum(), means, scatter / count[:, None, None]
 
 
 def pool(parts: list[Parameters]) -> Parameters:
@@ -86,14 +93,17 @@ def pool(parts: list[Parameters]) -> Parameters:
     count = counts.sum(axis=-1)
     means = (centres * counts[:, None]).sum(axis=-1) / count[:, None]
     away = centres - means[:, :, None]
-    return count, means, scatters.sum(axis=-1) + (away * counts[:, None]) @ away.mT
+    away *= np.sqrt(counts)[:, None, :]
+    return count, means, scatters.sum(axis=-1) + away @ away.mT
 
 
-def em_step(X: Array, rounding: Array, parameters: Parameters) -> tuple[float, Parameters] | None:
-    """L at these parameters, and the next ones. None if a component has collapsed.
+def em_step(
+    pieces: list[Array], rounding: tuple[Array, Array], parameters: Parameters
+) -> tuple[float, Parameters] | None:
+    """L at these parameters, and the next ones, from blocks of points. None after a collapse.
 
-    Collapsed means that in some direction it is no wider than rounding errors, of which `rounding`
-    gives each column's least. A floor on the variance would hide that, and would depend on units.
+    A component has collapsed if in some direction it is no wider than the columns' `rounding`
+    errors, absolute and relative. A floor on the variance would hide that, and depend on units.
     """
     weights, means, covariances = parameters
     try:
@@ -102,14 +112,14 @@ def em_step(X: Array, rounding: Array, parameters: Parameters) -> tuple[float, P
         return None
     width = cholesky.diagonal(axis1=1, axis2=2)  # of each column, given the columns before it
     spread = np.sqrt(covariances.diagonal(axis1=1, axis2=2))
-    if not (width > rounding[0] + rounding[1] * np.abs(means) + 3e-7 * spread).all():
+    if not (width > rounding[0] + rounding[1] * np.abs(means) + THINNEST * spread).all():
         return None
 
     shape, L, parts = whitening(weights, cholesky), 0.0, []
-    for points in point_blocks(X, len(weights)):
-        Q, log_density = softmax(log_joint(X[:, points], means, *shape))  # the E-step
-        L += log_density.sum()
-        parts.append(moments(X[:, points], Q))
+    for X in pieces:
+        Q, log_density = softmax(log_joint(X, means, *shape))  # the E-step
+        L += float(log_density.sum())
+        parts.append(moments(X, Q))
         if len(parts) == 32:
             parts = [pool(parts)]
-    return (float(L), m_step(parts)) if np.isfinite(L) else None
+    return (L, m_step(parts)) if math.isfinite(L) else None

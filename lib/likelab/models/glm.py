@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 
 from likelab.models import counts
-from likelab.models.blocks import blocks
 from likelab.models.errors import FitError, listing
 from likelab.models.estimate import estimate
 from likelab.models.families import Binomial, Poisson, sigmoid
@@ -101,7 +100,7 @@ def fit_poisson(X: Any, y: Any, exposure: Any = None, l2: float = 0) -> PoissonF
             "Every count in y is 0, so the best rate is 0, which no finite intercept gives. "
             "Include rows with events.",
         )
-    offset = np.broadcast_to(0.0, y.shape)
+    offset = np.zeros(len(y))
     if exposure is not None:
         exposure = read_amounts(exposure, "exposure", len(y))
         problem, cure = "y is above 0 where exposure is 0,", "Correct or drop those rows."
@@ -111,20 +110,21 @@ def fit_poisson(X: Any, y: Any, exposure: Any = None, l2: float = 0) -> PoissonF
     family = Poisson(y, offset)
     best, null = estimate(table, family, l2), family.null_scores()
 
-    saturated = deviance = null_deviance = pearson = 0.0
-    for rows in blocks(len(y), 16384):
-        log_mu = best.scores(rows) + offset[rows]
+    saturated = deviance = gain = pearson = 0.0
+    for rows, scores in best.scores():
+        count, log_mu = y[rows], scores + offset[rows]
         mu = np.exp(log_mu)
-        saturated += counts.saturated(y[rows])
-        deviance += counts.deviance(y[rows], log_mu, mu)
-        null_deviance += counts.deviance(y[rows], null + offset[rows])
-        pearson += float(((y[rows] - mu) ** 2 / np.maximum(mu, 1e-250)).sum())
+        residual = count - mu
+        saturated += counts.saturated(count)
+        deviance += counts.deviance(count, log_mu, mu)
+        gain += float(count @ (scores - null) + residual.sum())  # L minus the null model's L
+        pearson += float(residual @ (residual / np.maximum(mu, 1e-250)))
     freedom = len(y) - best.weights.size
     return PoissonFit(
         **shared_fields(best, table, l2),
         log_likelihood=saturated - deviance / 2,
         deviance=deviance,
-        null_deviance=null_deviance,
+        null_deviance=deviance + 2 * max(gain, 0),
         dispersion=pearson / freedom if freedom > 0 else np.nan,
     )
 
@@ -145,8 +145,8 @@ def _fit_binomial(table: Table, y: Any, trials: Any, l2: float) -> LogisticFit:
 
     # A binomial count is two Poisson counts, of successes and of failures, given their sum.
     saturated = deviance = null_deviance = 0.0
-    for rows in blocks(len(y)):
-        z, N = best.scores(rows), trials[rows]
+    for rows, z in best.scores():
+        N = trials[rows]
         for sign, count in (1, y[rows]), (-1, N - y[rows]):
             saturated += counts.saturated(count)
             deviance += counts.deviance(count, np.log(N) - np.logaddexp(0, -sign * z))

@@ -13,6 +13,7 @@ import numpy as np
 from likelab.models.errors import FitError, listing
 
 Array = np.ndarray
+_EPS = {size: float(np.finfo(f"f{size}").eps) for size in (2, 4, 8)}  # by a float's bytes
 
 
 @dataclass(frozen=True)
@@ -50,9 +51,6 @@ def read_table(X: Any, what: str = "X") -> Table:
     require_finite(values, columns, what)
     sizes = [getattr(dtype, "itemsize", 8) if dtype.kind == "f" else 8 for dtype in dtypes]
     return Table(values, columns, np.array([_EPS[min(size, 8)] for size in sizes]))
-
-
-_EPS = {size: float(np.finfo(f"f{size}").eps) for size in (2, 4, 8)}
 
 
 def read_examples(X: Any, what: str = "X") -> Table:
@@ -94,17 +92,21 @@ def read_like(X: Any, columns: tuple[str, ...]) -> Array:
 
 
 def read_penalty(l2: Any) -> float:
-    if not (isinstance(l2, numbers.Real) and 0 <= float(l2) < np.inf):
-        raise FitError("bad_argument", f"l2 must be a finite number, 0 or more, not {l2!r}.")
+    if not (isinstance(l2, numbers.Real) and 0 <= float(l2) <= 1e200):
+        raise FitError("bad_argument", f"l2 must be a number from 0 to 1e200, not {l2!r}.")
     return float(l2)
 
 
 def read_whole(value: Any, what: str, least: int = 1) -> int:
-    if not (isinstance(value, numbers.Real) and float(value).is_integer() and not value < least):
+    if not (
+        isinstance(value, int | float | np.integer | np.floating)
+        and least <= value < np.inf
+        and value % 1 == 0
+    ):
         raise FitError(
             "bad_argument", f"{what} must be a whole number, {least} or more, not {value!r}."
         )
-    return int(float(value))
+    return int(value)
 
 
 def require_rows(
@@ -174,9 +176,9 @@ def _not_numeric(columns: list[str], what: str) -> FitError:
         return FitError("not_numeric", f"{what} holds values that are not numbers. Convert them.")
     return FitError(
         "not_numeric",
-        f"{what} has values that are not plain numbers in {listing(columns)}. Turn categories "
-        f"into 0/1 columns with pd.get_dummies({what}, drop_first=True), turn dates into numbers, "
-        "or leave those columns out.",
+        f"{what} has values that are not plain numbers in {listing(columns)}. Leave those columns "
+        "out, or make numbers of them: pd.get_dummies(..., drop_first=True) turns categories into "
+        "0/1 columns.",
         columns,
     )
 

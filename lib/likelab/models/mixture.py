@@ -6,13 +6,15 @@ from typing import Any
 
 import numpy as np
 
+from likelab.models.blocks import one_thread
 from likelab.models.columns import find_dependence, refuse_collinear
 from likelab.models.em import Parameters, Run, Settings, best_run
 from likelab.models.errors import FitError, listing
-from likelab.models.gaussians import Mixture, em_step
+from likelab.models.gaussians import THINNEST, Mixture, em_step, point_blocks
 from likelab.models.inputs import Array, Table, read_examples, read_whole
 from likelab.models.starts import broad_starts, clustered_starts, given_start
 
+PLAIN_STEPS = 200  # with more components than clusters, plain EM can need tens of thousands
 HISTORY = 200_000  # numbers kept for animation
 
 
@@ -49,14 +51,23 @@ def fit_gaussian_mixture(
     # Moving the data towards 0, but never past it, removes an offset and loses no digit.
     origin = np.clip(0, X.min(axis=1), X.max(axis=1))
     X -= origin[:, None]
-    step = partial(em_step, X, np.array([table.eps * np.abs(origin), np.maximum(table.eps, 1e-13)]))
+    rounding = table.eps * np.abs(origin), np.maximum(table.eps, 1e-13)
+    step = partial(em_step, [X[:, points] for points in point_blocks(X, k)], rounding)
 
     def enough_points(parameters: Parameters) -> bool:
         return parameters[0].min() * m > n + 0.5  # it takes n + 1 to span n dimensions
 
     keep = max(20, HISTORY // (k * (n + 1) ** 2 + 100))
-    search = partial(best_run, step, settings=settings, size=m, keep=keep, sound=enough_points)
-    with np.errstate(all="ignore"):
+    search = partial(
+        best_run,
+        step,
+        settings=settings,
+        size=m,
+        keep=keep,
+        sound=enough_points,
+        plain_steps=PLAIN_STEPS,
+    )
+    with np.errstate(all="ignore"), one_thread(k * X.size):
         if start is not None:
             run = search([given_start(start, X, k, origin)])
         else:
@@ -65,7 +76,7 @@ def fit_gaussian_mixture(
     if run is None:
         raise _why_collapsed(table, k, started=start is not None)
     order = np.argsort(-run.parameters[0], kind="stable") if start is None else np.arange(k)
-    return _report(run, table, origin, order, run.has_converged(settings.tol * m))
+    return _report(run, table, origin, order)
 
 
 def _require_room(table: Table, X: Array, k: int) -> None:
@@ -101,7 +112,7 @@ def _why_collapsed(table: Table, k: int, started: bool) -> FitError:
     refuse_collinear(table, found)
     # Of what is collinear to seven digits, a covariance matrix keeps nothing.
     centre, spread = np.abs(found.scaling.centre), found.scaling.spread
-    coarse = np.maximum(table.eps, 3e-7 * spread / (centre + spread))
+    coarse = np.maximum(table.eps, THINNEST * spread / (centre + spread))
     refuse_collinear(table, find_dependence(table.values, coarse))
     few_values = [c for c, x in zip(table.columns, table.values.T) if len(np.unique(x)) <= 2 * k]
     cure = "Try another start, lower k" if started else "Lower k, try more restarts"
@@ -115,10 +126,10 @@ def _why_collapsed(table: Table, k: int, started: bool) -> FitError:
     )
 
 
-def _report(run: Run, table: Table, origin: Array, order: Array, converged: bool) -> MixtureFit:
+def _report(run: Run, table: Table, origin: Array, order: Array) -> MixtureFit:
     def fields(parameters: Parameters, L: float) -> tuple[Any, ...]:
-        weights, means, covariances = parameters
-        return weights[order], means[order] + origin, covariances[order], L, table.columns
+        weights, means, covariances = (part.take(order, axis=0) for part in parameters)
+        return weights, means + origin, covariances, L, table.columns
 
     (m, n), L = table.values.shape, run.trace[-1]
     frames = [*zip(run.history, run.trace[:-1]), (run.parameters, L)]
@@ -126,7 +137,7 @@ def _report(run: Run, table: Table, origin: Array, order: Array, converged: bool
     return MixtureFit(
         *fields(run.parameters, L),
         bic=free * float(np.log(m)) - 2 * L,
-        converged=converged,
+        converged=run.converged,
         iterations=len(run.trace) - 1,
         history=tuple(Mixture(*fields(*frame)) for frame in frames),
         trace=np.array(run.trace),

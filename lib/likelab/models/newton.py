@@ -1,6 +1,7 @@
 """Newton's method with step halving: the one loop behind every regression."""
 
-from dataclasses import dataclass, replace
+import math
+from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
@@ -27,8 +28,10 @@ def climb(objective: Objective, here: Point, hessians: int, tol: float | None = 
     The last step is taken too, which leaves an error of about tol² in θ.
     """
     costly = len(objective.X) * here.theta.size**2 > COSTLY
-    tol = tol or (1e-5 if costly else 1e-7)
-    patience = here.theta.size // 8  # about how many gradients cost as much as a Hessian
+    tol = tol or (1e-4 if costly else 1e-7)
+    patience = (
+        here.theta.size // 32
+    )  # steps to give an old Hessian; a larger one is dearer to renew
     root, variance, age, promised, iterations = here.root, here.variance, 0, 0.0, 0
     while root is not None:
         direction = root.T @ here.gradient
@@ -37,15 +40,15 @@ def climb(objective: Objective, here: Point, hessians: int, tol: float | None = 
         negligible = variance * tol**2  # the promise of a step that moves every score by tol
 
         if here.exact and promise <= negligible:
-            move = objective.largest_move(here.theta, step)
+            move = objective.largest_move(here.theta, step, tol)
             if move <= max(tol, here.blur):
-                top = replace(here, theta=here.theta + step, value=here.value + promise / 2)
+                top = here._replace(theta=here.theta + step, value=here.value + promise / 2)
                 return Climb(top, "converged" if here.blur < MOST_BLUR else "stuck", iterations + 1)
         if hessians == 0:
             return Climb(here, "climbing", iterations)
 
         shrink = promise / promised if promised else 1.0
-        finishing = promise * min(shrink, 1) <= negligible / 10
+        finishing = promise * min(shrink, 1) <= negligible / 20
         stale = age > patience and shrink > 0.1
         refresh = not costly or finishing or stale
         there = _halve_until_better(objective, here, step, refresh)
@@ -66,8 +69,8 @@ def _halve_until_better(
     for halvings in range(100):
         there = objective.at(here.theta + step, hessian and not halvings)
         # L is concave, so if it is still rising it has risen, even if rounding hides the gain.
-        rising = there.gradient @ step.ravel() >= 0
-        if np.isfinite(there.value) and (rising or there.value >= here.value - rounding):
+        better = there.value >= here.value - rounding or there.gradient @ step.ravel() >= 0
+        if better and math.isfinite(there.value):
             return objective.at(there.theta, hessian) if hessian and halvings else there
         step = step / 2
     return None

@@ -1,156 +1,142 @@
 """The penalised log-likelihood, with its gradient and Hessian.
 
-θ has shape (C, n+1), intercept first. X has no column of ones, so that it need not be copied.
-The Hessian is always wanted for its inverse, so it is handed on as a `root`: RRᵀ = (−H)⁻¹.
+θ has shape (C, n+1), intercept first, and X has no column of ones. The Hessian is only ever wanted
+for its inverse, so it is handed on as a `root`: a matrix R with RRᵀ = (−H)⁻¹.
 """
 
-from dataclasses import dataclass, replace
-from functools import cached_property
+import math
+from typing import NamedTuple
 
 import numpy as np
 
 from likelab.models.blocks import blocks, triangle
+from likelab.models.design import block_of, with_ones
 from likelab.models.families import Family, pairs, reported
 from likelab.models.inputs import Array
 
 EPS = float(np.finfo(float).eps)
 MOST_INFLATION = 1e8  # inverting H loses about this factor of the 10¹⁶ that a float holds
+SMALL = 100_000  # entries of X
 
 
-@dataclass(frozen=True)
-class Point:
+class Point(NamedTuple):
     theta: Array
     value: float  # L − penalty, up to the family's constant
     gradient: Array  # flat, like the rows of `root`
     root: Array | None = None  # None unless it was asked for and can be trusted
-    variance: float = 0.0  # Σ Var(y), known along with the Hessian
     exact: bool = False  # whether `root` is of the Hessian at this very θ
+    variance: float = 0.0  # Σ Var(y), known along with the Hessian
     blur: float = 0.0  # how far rounding errors in the gradient could move a score
 
 
-@dataclass(frozen=True)
 class Objective:
-    X: Array
-    family: Family
-    prior: Array  # the penalty is ½‖prior θ‖², for each reported row θ
-    careful: bool = False  # whether to turn to QR when the Hessian is ill-conditioned
+    """The penalty is ½‖prior θ‖² for each row θ that is reported. `careful` allows QR."""
+
+    def __init__(self, X: Array, family: Family, prior: Array, careful: bool = False) -> None:
+        self.X, self.family, self.prior, self.careful = X, family, prior, careful
+        self.pairs = pairs(family)
+        self.blocks = [(rows, block_of(X[rows], X.size < SMALL)) for rows in blocks(len(X), 8192)]
+        if len(prior):
+            rows = reported(family)
+            self.across_classes, self.across_columns = rows.T @ rows, prior.T @ prior
 
     def sample(self, every: int) -> "Objective":
         """Nearly the same function, divided by `every`, from a fraction of the rows."""
         rows = slice(every // 2, None, every)
-        X, prior = np.array(self.X[rows], order="F"), self.prior / np.sqrt(every)
-        return replace(self, X=X, family=self.family.take(rows), prior=prior, careful=False)
+        return Objective(self.X[rows].copy(), self.family.take(rows), self.prior / np.sqrt(every))
 
     def null_theta(self) -> Array:
         theta = np.zeros((self.family.outcomes - 1, self.X.shape[1] + 1))
         theta[:, 0] = self.family.null_scores()
         return theta
 
-    def scores(self, theta: Array, rows: slice) -> Array:
-        return theta[:, 1:] @ self.X[rows].T + theta[:, :1]
-
-    def penalty(self, theta: Array) -> tuple[float, Array]:
+    def penalty(self, theta: Array) -> tuple[float, Array | float]:
         """The penalty and its gradient."""
         if not len(self.prior):
-            return 0.0, np.zeros_like(theta)
-        across_classes, across_columns = self._precisions
-        slope = across_classes @ theta @ across_columns
+            return 0.0, 0.0
+        slope = self.across_classes @ theta @ self.across_columns
         return float(np.vdot(theta, slope)) / 2, slope
 
     def at(self, theta: Array, hessian: bool = False) -> Point:
         """Everything that Newton's method needs at θ, from one pass over the rows."""
         penalty, slope = self.penalty(theta)
-        value, gradient, width = -penalty, -slope, theta.shape[1]
-        grams = np.zeros((len(self._pairs) * hessian, width, width))
-        for rows in self._blocks:
-            L, residual, variances = self.family.terms(self.scores(theta, rows), rows)
+        value, gradient, grams = -penalty, -slope, [0.0] * (len(self.pairs) * hessian)
+        for rows, X in self.blocks:
+            L, residual, variances = self.family.terms(X.scores(theta), rows)
             value += L
-            gradient[:, 0] += residual.sum(axis=1)
-            gradient[:, 1:] += residual @ self.X[rows]  # Xᵀ(y − h)
-            for gram, variance in zip(grams, variances):
-                B = self._weighted(rows, variance)
-                gram += B.T @ B  # XᵀWX; NumPy sees the symmetry, and does half the work
-        if not hessian or not np.isfinite(value):
+            gradient += X.pull(residual)
+            grams = [gram + X.gram(variance) for gram, variance in zip(grams, variances)]
+        if not hessian or not math.isfinite(value):
             return Point(theta, value, gradient.ravel())
         root, blur = _root(self._curvature(grams)), 0.0
         if root is None and self.careful:
             root, blur = self._root_by_qr(theta)
-        return Point(theta, value, gradient.ravel(), root, grams[:, 0, 0].sum(), True, blur)
+        return Point(theta, value, gradient.ravel(), root, True, sum(g[0, 0] for g in grams), blur)
 
-    def largest_move(self, theta: Array, step: Array) -> float:
-        """The most that a step changes any score: a measure that has no units."""
+    def largest_move(self, theta: Array, step: Array, tol: float) -> float:
+        """The most that a step changes any score, a measure that has no units; exact above tol."""
         largest = 0.0
-        for rows in self._blocks:
-            move = np.abs(self.scores(step, rows))
-            if move.max() > largest:
-                move /= 1 + np.abs(self.scores(theta, rows))  # a huge score has fewer decimals
-                largest = max(largest, move.max())
+        for _, X in self.blocks:
+            move = np.abs(X.scores(step))
+            if not move.max() <= tol:
+                move /= 1 + np.abs(X.scores(theta)) / 50  # a huge score has fewer decimals
+                largest = np.maximum(largest, move.max())
         return largest
 
-    @cached_property
-    def _blocks(self) -> list[slice]:
-        return blocks(len(self.X))
-
-    @cached_property
-    def _pairs(self) -> list[tuple[int, int]]:
-        return pairs(self.family)
-
-    @cached_property
-    def _precisions(self) -> tuple[Array, Array]:
-        rows = reported(self.family)
-        return rows.T @ rows, self.prior.T @ self.prior
-
-    def _weighted(self, rows: slice, variance: Array) -> Array:
-        """√W X, with the column of ones."""
-        X = self.X[rows]
-        B = np.empty_like(X, shape=(len(X), X.shape[1] + 1))
-        B[:, 0] = scale = np.sqrt(variance)
-        np.multiply(X, scale[:, None], out=B[:, 1:])
-        return B
-
-    def _curvature(self, grams: Array) -> Array:
+    def _curvature(self, grams: list[Array]) -> Array:
         """−H. The XᵀWX of outcomes a and b resists any change in θ_a − θ_b."""
-        K, width = self.family.outcomes, grams.shape[1]
-        if K == 2:
-            H = grams[0][None, :, None, :].copy()
-        else:
-            H = np.zeros((K - 1, width, K - 1, width))
-            for (a, b), gram in zip(self._pairs, grams):
-                H[b - 1, :, b - 1] += gram
-                if a > 0:  # outcome 0 has no weights of its own
-                    H[a - 1, :, a - 1] += gram
-                    H[a - 1, :, b - 1] = H[b - 1, :, a - 1] = -gram
+        if len(grams) == 1:
+            penalized = len(self.prior) > 0
+            return grams[0] + self.across_classes * self.across_columns if penalized else grams[0]
+        C, width = self.family.outcomes - 1, len(grams[0])
+        H = np.zeros((C, width, C, width))
         if len(self.prior):
-            across_classes, across_columns = self._precisions
-            for band, row in zip(H, across_classes):
-                band += row[:, None] * across_columns[:, None, :]
-        return H.reshape((K - 1) * width, -1)
+            np.multiply(self.across_classes[:, None, :, None], self.across_columns[:, None], out=H)
+        for (a, b), gram in zip(self.pairs, grams):
+            H[b - 1, :, b - 1] += gram
+            if a > 0:  # outcome 0 has no weights of its own
+                H[a - 1, :, a - 1] += gram
+                H[a - 1, :, b - 1] -= gram
+                H[b - 1, :, a - 1] -= gram
+        return H.reshape(C * width, -1)
 
     def _root_by_qr(self, theta: Array) -> tuple[Array | None, float]:
         """The root without forming H: slower, but good for twice as many digits. Also the blur."""
-        pieces: list[list[Array]] = [[] for _ in self._pairs]
+        pieces: list[list[Array]] = [[] for _ in self.pairs]
         noise = np.zeros_like(theta)
-        for rows in self._blocks:
-            _, residual, variances = self.family.terms(self.scores(theta, rows), rows)
-            noise += residual**2 @ self._weighted(rows, np.ones(residual.shape[1])) ** 2
+        for rows, _ in self.blocks:
+            X = with_ones(self.X[rows])
+            _, residual, variances = self.family.terms(theta @ X.T, rows)
+            noise += residual**2 @ X**2
             for piece, variance in zip(pieces, variances):
-                piece.append(triangle([self._weighted(rows, variance)]))
+                piece.append(triangle([X * np.sqrt(variance)[:, None]]))
         unit = np.eye(self.family.outcomes)[:, 1:]
-        stack = [np.kron(unit[b] - unit[a], triangle(p)) for (a, b), p in zip(self._pairs, pieces)]
+        stack = [np.kron(unit[b] - unit[a], triangle(p)) for (a, b), p in zip(self.pairs, pieces)]
         R = triangle([np.vstack([*stack, np.kron(reported(self.family), self.prior)])])
         if not (np.isfinite(R).all() and R.diagonal().all()):
             return None, 0.0
-        root = np.linalg.inv(R)
+        root = _invert_triangle(R)
         drift = np.abs(root) @ (np.abs(root).T @ (EPS * np.sqrt(noise).ravel()))
-        return root, self.largest_move(theta, drift.reshape(theta.shape))
+        return root, self.largest_move(theta, drift.reshape(theta.shape), tol=0)
 
 
 def _root(H: Array) -> Array | None:
     """R with RRᵀ = H⁻¹, or None if too few of its digits would be right."""
     try:
-        root = np.linalg.inv(np.linalg.cholesky(H).T)
+        root = _invert_triangle(np.linalg.cholesky(H).T)
     except np.linalg.LinAlgError:
         return None
-    # How much the other columns inflate the variance of each weight. Units have no effect on it.
-    inflation = (root * root).sum(axis=1) * H.diagonal()
-    return root if inflation.max() < MOST_INFLATION else None
+    # Σ Hⱼⱼ (H⁻¹)ⱼⱼ: how much the other columns inflate each weight's variance. It has no units.
+    return root if H.diagonal() @ np.vecdot(root, root) < MOST_INFLATION else None
+
+
+def _invert_triangle(U: Array) -> Array:
+    """By halves if it is large, as NumPy's inverse makes no use of the zeros."""
+    half = len(U) // 2
+    if half < 24:
+        return np.linalg.inv(U)
+    inverse = np.zeros(U.shape)
+    inverse[:half, :half] = top = _invert_triangle(U[:half, :half])
+    inverse[half:, half:] = bottom = _invert_triangle(U[half:, half:])
+    inverse[:half, half:] = -top @ U[:half, half:] @ bottom
+    return inverse

@@ -1,11 +1,13 @@
 """Probabilistic latent semantic analysis: P(w|d) = Σ_z P(z|d) P(w|z)."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
 import numpy as np
 
+from likelab.models.blocks import one_thread
 from likelab.models.corpus import Corpus, read_corpus
 from likelab.models.em import Parameters, Settings, best_run
 from likelab.models.errors import FitError
@@ -61,12 +63,13 @@ def fit_plsa(
             f"{min(documents, used):,} topics already fit exactly. Lower k from {k:,}.",
         )
     shapes, tokens = [(len(corpus.lengths), k), (k, len(words))], corpus.lengths.sum()
+    starts: Iterator[Parameters]
     if start is None:
         draw = settings.rng.exponential  # scaled to sum to 1, these are uniform on the simplex
-        starts = [tuple(_rows(draw(size=s)) for s in shapes) for _ in range(settings.restarts)]
+        starts = (tuple(_rows(draw(size=s)) for s in shapes) for _ in range(settings.restarts))
     else:
-        starts = [_given_start(start, shapes)]
-    with np.errstate(all="ignore"):
+        starts = iter([_given_start(start, shapes)])
+    with np.errstate(all="ignore"), one_thread(len(corpus.lengths) * len(words)):
         run = best_run(partial(_em_step, corpus), starts, settings, tokens)
     if run is None:
         raise FitError(
@@ -87,7 +90,7 @@ def fit_plsa(
         weights=weights[order],
         log_likelihood=run.trace[-1],
         columns=words,
-        converged=run.has_converged(settings.tol * tokens),
+        converged=run.converged,
         iterations=len(run.trace) - 1,
         trace=np.array(run.trace),
     )
@@ -97,7 +100,9 @@ def _em_step(corpus: Corpus, parameters: Parameters) -> tuple[float, Parameters]
     A, B = parameters
     L, by_document, by_word = corpus.sums(A, B)
     # The E-step gives expected counts of each topic; the M-step makes them probabilities.
-    return (L, (_rows(A * by_document), _rows(B * by_word))) if np.isfinite(L) else None
+    by_document *= A
+    by_word *= B
+    return (L, (_rows(by_document), _rows(by_word))) if np.isfinite(L) else None
 
 
 def _rows(expected: Array) -> Array:

@@ -48,7 +48,10 @@ def given_start(start: Any, X: Array, k: int, origin: Array) -> Parameters:
             return _around(_shaped(start, (k, n)) - origin, X)
         weights, means, covariances = map(_shaped, start, [(k,), (k, n), (k, n, n)])
         np.linalg.cholesky(covariances)
-        if (weights > 0).all() and np.allclose(covariances, covariances.mT, atol=0):
+        size = np.sqrt(covariances.diagonal(axis1=1, axis2=2))[:, None]
+        if (weights > 0).all() and (
+            np.abs(covariances - covariances.mT) < 1e-6 * size * size.mT
+        ).all():
             return weights / weights.sum(), means - origin, covariances
     except (TypeError, ValueError):
         pass
