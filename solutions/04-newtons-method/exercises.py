@@ -156,6 +156,20 @@ def weights_summed(theta, X):
 
 
 @hessian.mistake
+def outer_product(theta, X):
+    """Your W pairs every example's h with every other's 1 − h, as a column times a row does. Each
+    example has a single weight, from its own h."""
+    h = right.sigmoid(X @ theta)
+    return -np.outer(h @ X, (1 - h) @ X)
+
+
+@hessian.mistake
+def left_factor_missing(theta, X):
+    """This is −WX, with a row for each example. One more matrix product adds up over the examples."""
+    return -example_weights(theta, X)[:, None] * X
+
+
+@hessian.mistake
 def examples_by_examples(theta, X):
     """You have a row and a column for each example. H has one for each weight, so the transposed
     X goes on the left."""
@@ -352,6 +366,13 @@ def brackets_missing(theta, X, y):
 
 
 @working_problem.mistake
+def only_h_divided(theta, X, y):
+    """Only h is divided by w, as in `y - h / w`. Bracket the miss."""
+    z, miss, w = pieces(theta, X, y)
+    return z + y - (y - miss) / w, w
+
+
+@working_problem.mistake
 def whole_matrix(theta, X, y):
     """r is right. For w, return the m example weights as a vector, not the diagonal matrix W."""
     r, w = right.working_problem(theta, X, y)
@@ -437,6 +458,20 @@ def landing_as_move(theta, X, y):
 
 
 @halved_step.mistake
+def never_moves(theta, X, y):
+    """The move is halved until nothing is left of it, or is never made. Check that it points the
+    way `newton_step` goes, and that you add it to θ."""
+    return theta
+
+
+@halved_step.mistake
+def comparison_reversed(theta, X, y):
+    """You halve the moves that raise L, and accept those that lower it. Higher L is better."""
+    new = right.newton_step(theta, X, y)
+    return new if lower(new, theta, X, y) else theta
+
+
+@halved_step.mistake
 def gives_up(theta, X, y):
     """When the whole move lowers L you stay put, and would be stuck for ever. Try a shorter one."""
     new = right.newton_step(theta, X, y)
@@ -455,7 +490,7 @@ def move_only(theta, X, y):
         "When a has a 1 at position j and 0 elsewhere, aᵀVa picks out a single entry of V. Which one?",
         "V is the inverse of the whole matrix −H. Is the diagonal of an inverse the same as one "
         "over the diagonal?",
-        "That entry is a variance, and a standard error is a standard deviation.",
+        "That entry is a variance, so take its root. If you get NaN, look for the minus sign in V.",
     ],
 )
 def standard_errors(rng):
@@ -539,6 +574,28 @@ def around_the_probability(theta, X, x):
     """You put the score's error around the probability, so the ends can leave the range from 0 to
     1. Find the ends first, and squash last."""
     return around(right.sigmoid(x @ theta), 1.96 * score_error(theta, X, x))
+
+
+@forecast_interval.mistake
+def squashed_twice(theta, X, x):
+    """You centred the interval on the probability, and then squashed it again. Centre it on the
+    score."""
+    return squashed(right.sigmoid(x @ theta), 1.96 * score_error(theta, X, x))
+
+
+@forecast_interval.mistake
+def symmetric_by_the_slope(theta, X, x):
+    """You turned the error into a probability with the slope of σ. Some books do, but the ends can
+    then pass 0 or 1. Squash the two ends of the score's interval instead."""
+    h = right.sigmoid(x @ theta)
+    return around(h, 1.96 * score_error(theta, X, x) * h * (1 - h))
+
+
+@forecast_interval.mistake
+def errors_of_the_weights(theta, X, x):
+    """You used the standard errors of the weights, so each end is a vector. The score has one
+    standard error of its own, from xᵀVx."""
+    return squashed(x @ theta, 1.96 * right.standard_errors(theta, X))
 
 
 @forecast_interval.mistake

@@ -64,6 +64,31 @@ def stops_early(points, degree):
 
 
 @polynomial_basis.mistake
+def rows_stop_early(points, degree):
+    """Each row of the table lacks its last entry, the power of x₂ alone. A row of degree d has
+    d + 1 entries."""
+    return products(points, [(a, b) for a, b in table(degree) if a])
+
+
+@polynomial_basis.mistake
+def first_power_fixed(points, degree):
+    """The power of x₁ stays the same along each row of the table. It should fall as x₂'s rises."""
+    return products(points, [(a + b, b) for a, b in table(degree)])
+
+
+@polynomial_basis.mistake
+def limit_for_row_degree(points, degree):
+    """The two powers always add up to `degree`. They should add up to the degree of their own row."""
+    return products(points, [(degree - b, b) for _, b in table(degree)])
+
+
+@polynomial_basis.mistake
+def powers_added(points, degree):
+    """You add the power of x₁ to the power of x₂. Each column is their product."""
+    return np.column_stack([points[:, 0] ** a + points[:, 1] ** b for a, b in table(degree)])
+
+
+@polynomial_basis.mistake
 def powers_swapped(points, degree):
     """The right columns, but each row of the table is backwards. It begins with x₁'s highest power."""
     return products(points[:, ::-1], table(degree))
@@ -139,6 +164,25 @@ def norm_not_squared(theta, X, y, lam):
 
 
 @penalized_log_likelihood.mistake
+def not_squared(theta, X, y, lam):
+    """The weights are not squared, so a negative one would earn a reward."""
+    return charged(theta, X, y, lam * theta[1:].sum())
+
+
+@penalized_log_likelihood.mistake
+def mean_of_squares(theta, X, y, lam):
+    """You charge for the mean of the squares. The penalty is their sum."""
+    return charged(theta, X, y, lam * np.mean(theta[1:] ** 2))
+
+
+@penalized_log_likelihood.mistake
+def over_two_m(theta, X, y, lam):
+    """You divide the penalty by 2m, as some courses do for a mean loss. Ours is plain λ times the
+    sum of squares."""
+    return right.penalized_log_likelihood(theta, X, y, lam / (2 * len(y)))
+
+
+@penalized_log_likelihood.mistake
 def square_of_sum(theta, X, y, lam):
     """You added the weights and then squared, which lets them cancel. Square each one first."""
     return charged(theta, X, y, lam * theta[1:].sum() ** 2)
@@ -164,6 +208,7 @@ def intercept_dropped(theta, X, y, lam):
 
 @exercise(
     points=3,
+    forbid=["numerical_gradient"],
     hints=[
         "What is the derivative of λθ² with respect to θ? And does θ₀ appear in the penalty at all?",
         "Start from the plain gradient, which is a new array, and change only its entries from 1 on.",
@@ -314,6 +359,23 @@ def hessian_computed_once(X, y, lam, steps):
 
 
 @fit_penalized.mistake
+def every_entry_penalized(X, y, lam, steps):
+    """You take 2λ from every entry of the Hessian. It belongs only on the diagonal, and not at the
+    intercept's place: that is what D is for."""
+    theta = np.zeros(X.shape[1])
+    for _ in range(steps):
+        slope = right.penalized_gradient(theta, X, y, lam)
+        theta = theta - np.linalg.solve(right.hessian(theta, X) - 2 * lam, slope)
+    return theta
+
+
+@fit_penalized.mistake
+def one_step_short(X, y, lam, steps):
+    """You take one step too few. `range(steps)` runs exactly `steps` times."""
+    return newton(X, y, steps - 1, lam, lam)
+
+
+@fit_penalized.mistake
 def one_step_only(X, y, lam, steps):
     """This is θ after a single step. Is `return` inside the loop, or does each step start from 0?"""
     return newton(X, y, 1, lam, lam)
@@ -370,7 +432,7 @@ def minus_kept(tau):
     ],
 )
 def held_out_scores(rng):
-    for m, n, count in (6, 1, 2), (10, 2, 3), (17, 3, 4):
+    for m, n, count in (6, 1, 2), (10, 2, 3), (20, 3, 6):
         case = examples(rng, m, n)
         fold = np.zeros(m, int)
         while (np.diff(fold) >= 0).all():
@@ -416,6 +478,12 @@ def in_fold_order(X, y, lam, steps, fold):
 def last_fold_skipped(X, y, lam, steps, fold):
     """The last fold is never scored. `range(k)` stops before k."""
     return right.held_out_scores(X, y, lam, steps, fold) * (fold < fold.max())
+
+
+@held_out_scores.mistake
+def five_folds(X, y, lam, steps, fold):
+    """You always score five folds. Work out from `fold` how many there are."""
+    return right.held_out_scores(X, y, lam, steps, fold) * (fold < 5)
 
 
 @held_out_scores.mistake
@@ -515,6 +583,27 @@ def over_the_flagged(y, h, threshold):
     which is a row."""
     flagged = counted(y, h, threshold)[:, 1]
     return tuple(flagged / flagged.sum())
+
+
+@roc_point.mistake
+def over_column_totals(y, h, threshold):
+    """You divided by the totals of the columns, which count predictions. A true class is a row."""
+    counts = counted(y, h, threshold)
+    return tuple(counts[:, 1] / counts.sum(axis=0))
+
+
+@roc_point.mistake
+def over_the_rest(y, h, threshold):
+    """You divided the flagged by the unflagged, which gives odds. Divide by the whole row's total."""
+    counts = counted(y, h, threshold)
+    return tuple(counts[:, 1] / counts[:, 0])
+
+
+@roc_point.mistake
+def all_flagged(y, h, threshold):
+    """You flag every example. `h` holds probabilities already, so compare it with the threshold
+    just as it is."""
+    return right.roc_point(y, right.sigmoid(h), threshold)
 
 
 @roc_point.mistake

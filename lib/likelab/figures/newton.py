@@ -37,7 +37,7 @@ def parabolas(damaged: np.ndarray) -> Explorer:
         while taken < step and across[0] < top < across[-1]:
             theta, h, taken = top, expit(top), taken + 1
             slope, curvature = ones - m * h, -m * h * (1 - h)
-            top = theta - slope / curvature
+            top = theta + slope / abs(curvature)
         away = np.append(across, top) - theta
         fitted = height(theta) + slope * away + curvature * away**2 / 2
         parabola.set_data(across, fitted[:-1])
