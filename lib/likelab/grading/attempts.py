@@ -13,12 +13,16 @@ from likelab.checking.marking import Attempt
 from likelab.checking.plain import Function
 from likelab.checking.verdict import Verdict
 from likelab.grading.jobs import Job, Piece
-from likelab.grading.program import PRELUDE, Line, Program
+from likelab.grading.program import PRELUDE, Line, Program, Reading
 from likelab.grading.recovery import MAX_CELL, Work
 from likelab.grading.runner import Runner
 from likelab.grading.statements import read_code
 
 Judge = Callable[[Key, str, Attempt], Verdict]
+_OTHER_READINGS: dict[Reading, str] = {
+    "issued": "without a line that rebinds one of the lesson's or Python's own names",
+    "latest": "with the last versions of the lines that it needs",
+}
 _IMPORTED = re.compile(r"^\s*(?:import|from) +(\w+)", re.MULTILINE)
 
 
@@ -37,17 +41,21 @@ class Examiner:
     notes: list[str] = field(default_factory=list)
 
     def verdict(self, judge: Judge, key: Key, name: str) -> Verdict:
-        verdict = judge(key, name, partial(self._attempt, late=False))
-        program = self.work.program
-        if verdict.passed or program.needed(name) == program.needed(name, late=True):
+        """An answer is right if it is right under any reading of the names that it uses."""
+        verdict = judge(key, name, partial(self._attempt, reading="checked"))
+        if verdict.passed:
             return verdict
-        # A helper defined again further down is either a correction or meant for another exercise.
-        if (again := judge(key, name, partial(self._attempt, late=True))).passed:
-            self.notes.append(f"`{name}` was run with the last versions of the lines it needs.")
-            return again
+        program = self.work.program
+        tried = [program.needed(name)]
+        for reading, how in _OTHER_READINGS.items():
+            if (places := program.needed(name, reading=reading)) not in tried:
+                tried.append(places)
+                if (again := judge(key, name, partial(self._attempt, reading=reading))).passed:
+                    self.notes.append(f"`{name}` was run {how}.")
+                    return again
         return verdict
 
-    def _attempt(self, task: Task, replaced: frozenset[str], late: bool) -> Trial:
+    def _attempt(self, task: Task, replaced: frozenset[str], reading: Reading) -> Trial:
         if error := self.work.code[task.name].error:
             return Trial((Outcome(raised=error),) * len(task.cases))
         program = self.work.program
@@ -57,7 +65,7 @@ class Examiner:
             for item in case
             if isinstance(item, Function)
         }
-        places = program.needed(task.name, passed_in, replaced, late)
+        places = program.needed(task.name, passed_in, replaced, reading)
         if not places:
             return Trial(stopped="undefined")
         named = passed_in.union(*(program.lines[place].statement.needs for place in places))
@@ -94,4 +102,4 @@ def _right_pieces(
     for cell, (_, source) in enumerate(earlier):
         lines += [Line(statement, cell) for statement in read_code(source).statements]
     program = Program(lines, [name for name, _ in earlier])
-    return program.pieces(program.needed(swapped[-1], also=swapped, late=True))
+    return program.pieces(program.needed(swapped[-1], also=swapped, reading="latest"))

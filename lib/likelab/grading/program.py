@@ -10,12 +10,15 @@ import builtins
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from likelab.grading.jobs import Piece
 from likelab.grading.statements import Statement
 
 PRELUDE = -1  # the cell of statements that come from the lesson's source
+# A notebook's cells are run in any order, so a name that is bound twice can be read in several
+# ways: as at the exercise's check; as the lesson and Python bind it; as at the notebook's end.
+Reading = Literal["checked", "issued", "latest"]
 
 
 class Line(NamedTuple):
@@ -45,22 +48,23 @@ class Program:
         return [place for place in places if not self.lines[place].dormant] or places
 
     def needed(
-        self, name: str, also: Iterable[str] = (), without: Collection[str] = (), late: bool = False
+        self,
+        name: str,
+        also: Iterable[str] = (),
+        without: Collection[str] = (),
+        reading: Reading = "checked",
     ) -> list[int]:
-        """The places of an exercise's attempt and of all that it needs, in the order to run them.
-
-        Names mean what they did when the exercise was checked or, if `late`, at the notebook's end.
-        """
+        """The places of an exercise's attempt and of all that it needs, in running order."""
         root = self.chosen[name]
         if root is None:
             return []
-        horizon = len(self.lines) if late else self._horizon(name, root)
+        horizon = len(self.lines) if reading == "latest" else self._horizon(name, root)
         wanted = [(root, other, horizon) for other in also] + self._wants(root, horizon)
         found = {root}
         while wanted:
             user, other, before = wanted.pop()
             if other not in without:
-                for place in set(self._resolve(other, user, before)) - found:
+                for place in set(self._resolve(other, user, before, reading)) - found:
                     found.add(place)
                     wanted += self._wants(place, horizon)
         # Imports first, so that `from scipy.special import *` cannot replace an answer.
@@ -95,7 +99,7 @@ class Program:
         now = [(place, name, place) for name in statement.needs_now]
         return now + [(place, name, horizon) for name in statement.needs_later]
 
-    def _resolve(self, name: str, user: int, before: int) -> Iterator[int]:
+    def _resolve(self, name: str, user: int, before: int, reading: Reading) -> Iterator[int]:
         """The statements that give `name` its meaning for the statement at `user`."""
         if name in self.chosen:
             # `f = np.vectorize(f)` means the f above it.
@@ -106,12 +110,15 @@ class Program:
         makers = self._candidates(name, self.lines[user].statement)
         at = bisect_left(makers, before)
         builtin = hasattr(builtins, name)
+        issued = [place for place in makers if self.lines[place].cell == PRELUDE]
+        if reading == "issued" and (issued or builtin):
+            yield from issued
+            return
         # Cells are run in any order, so a helper may stand below the answer.
         nearest = makers[at - 1] if at else makers[-1] if makers and not builtin else None
         if nearest is not None:
             yield nearest
-            if self.lines[makers[0]].cell == PRELUDE:
-                yield makers[0]  # in case the learner's own import of it fails here
+            yield from issued  # in case the learner's own import of it fails here
         if nearest is None or self._kind(nearest) == "import":
             for star in self._makers.get("*", ()):
                 if (nearest or -1) < star < before or (nearest is None and not builtin):

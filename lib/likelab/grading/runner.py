@@ -19,6 +19,7 @@ from likelab.grading.processes import ForkingWorker, Reply, Worker
 
 # Slow to import, so a warm parent imports them once, when the first answer asks for one.
 LIBRARIES = """
+    numpy.f2py numpy.testing
     pandas scipy.integrate scipy.linalg scipy.optimize scipy.signal scipy.sparse scipy.spatial
     scipy.special scipy.stats sklearn sklearn.cluster sklearn.decomposition sklearn.linear_model
     sklearn.metrics sklearn.mixture sklearn.model_selection sklearn.preprocessing statsmodels.api
@@ -102,7 +103,10 @@ def open_runner(levels: Sequence[Level], hidden: Iterable[Path] = ()) -> Runner:
 
 def _libraries(job: Job) -> frozenset[str]:
     sources = [*(piece.source for piece in (*job.pieces, *job.right)), *job.modules.values()]
-    words = set(re.findall(r"\w+", " ".join(sources)))
+    text = "\n".join(sources)
+    words = set(re.findall(r"\w+", text))
+    if "pylab" in words or "from numpy import *" in text:
+        words.update(("numpy", "f2py", "testing"))
     if {"likelab", "data"} <= words:
         words.add("pandas")
     return frozenset(name for name in LIBRARIES if words.issuperset(name.split(".")))

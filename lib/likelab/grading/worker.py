@@ -55,6 +55,7 @@ def _prepare() -> None:
     warnings.simplefilter("ignore")
     time.sleep = lambda _: None  # a pause for the eye has no audience
     builtins.exit = builtins.quit = sys.exit  # type: ignore[assignment]
+    import_module("numpy.ma")  # as np.unique and np.median would, each time
     # One rehearsal, so that what NumPy and msgspec set up on first use is not paid for each job.
     task = Task("f", ("x",), ((freeze([[1.0, 2.0]]),),))
     job = Job(task, (Piece(0, "import numpy as np"), Piece(0, "f = lambda x: np.exp(x @ x.T)")))

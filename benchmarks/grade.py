@@ -1,0 +1,184 @@
+"""`likelab grade` and `likelab check` beside stock nbgrader, as whole commands.
+
+    python benchmarks/grade.py                  one lesson: 300 students, a few of them under stock
+    python benchmarks/grade.py 01 07 10         these lessons ("all" for every one)
+    python benchmarks/grade.py --scale          time and memory at 300, 1,000 and 3,000 students
+
+The submissions are model-written: right answers, declared mistakes and blanks, with the outputs
+of a real run. No two hold the same code, so none is marked from memory of another. The script
+stops if a mark differs from stock nbgrader's or from what the submission deserves.
+"""
+
+import copy
+import csv
+import json
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import click
+import nbformat
+import psutil
+from nbclient import NotebookClient
+from nbgrader.api import Gradebook
+
+from likelab import course
+from likelab.classroom.samples import Samples, as_bytes, write_class
+
+ROOT = Path(__file__).resolve().parent.parent
+BIN = Path(sys.executable).parent
+ENVIRONMENT = os.environ | {"PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}"}
+
+
+def timed(*commands, watch=lambda process: None):
+    """Seconds until all these (folder, command) pairs, started together, have ended."""
+    with tempfile.TemporaryFile() as log:
+        start = time.perf_counter()
+        running = [
+            subprocess.Popen(
+                [BIN / program, *arguments], cwd=folder, env=ENVIRONMENT, stdout=log, stderr=log
+            )
+            for folder, (program, *arguments) in commands
+        ]
+        for process in running:
+            watch(process)
+        if any([process.wait() for process in running]):
+            log.seek(0)
+            raise SystemExit(log.read().decode("utf-8", "replace"))
+        return time.perf_counter() - start
+
+
+def with_outputs(folder):
+    """Samples whose cells hold what running them shows, as notebooks that are handed in do."""
+    samples = Samples(folder)
+    notebook = nbformat.from_dict(samples.solved())
+    client = NotebookClient(notebook, resources={"metadata": {"path": str(folder)}})
+    client.comm_open_handlers = {}
+    for cell, run in zip(samples.release["cells"], client.execute(cleanup_kc=True).cells):
+        if cell["cell_type"] == "code" and not cell["metadata"].get("nbgrader", {}).get("grade"):
+            cell["outputs"] = run.outputs
+    return samples
+
+
+def lean(notebook):
+    """Without the demonstrations and questions, which carry no marks."""
+    cells = notebook["cells"]
+    idle = [c["id"].startswith(("demo-", "editable-")) or c["id"].endswith("-ask") for c in cells]
+    return notebook | {"cells": [cell for cell, skip in zip(cells, idle) if not skip]}
+
+
+def stock_course(folder, name, students, trim=copy.copy):
+    shutil.copytree(ROOT / course.SOURCE, folder / course.SOURCE)
+    shutil.copy(ROOT / "nbgrader_config.py", folder)
+    source = course.notebook_in(folder / course.SOURCE / name)
+    source.write_bytes(as_bytes(trim(json.loads(source.read_bytes()))))
+    for student, sample in students:
+        path = course.notebook_in(folder / "submitted" / student / name)
+        path.parent.mkdir(parents=True)
+        path.write_bytes(as_bytes(trim(json.loads(sample.data))))
+    timed((folder, ["nbgrader", "generate_assignment", name]))
+    return folder
+
+
+def stock_seconds(folders, name, students, start_up):
+    """For one student. Stock's start-up is left out, since a whole class would share it."""
+    seconds = timed(*((folder, ["nbgrader", "autograde", name]) for folder in folders))
+    scores = {}
+    for folder in folders:
+        with Gradebook(f"sqlite:///{folder / 'gradebook.db'}") as book:
+            scores |= {s.student.id: s.code_score for s in book.assignment_submissions(name)}
+    agree("stock nbgrader", scores, dict(students))
+    return (seconds - start_up) / len(students)
+
+
+def our_seconds(folder, name, students, watch=lambda process: None):
+    command = ["likelab", "grade", name, folder / "handed-in", "--class", folder / "class"]
+    seconds = timed((ROOT, command), watch=watch)
+    with (folder / "class" / "grades" / f"{name}.csv").open(encoding="utf-8", newline="") as file:
+        scores = {row["student"]: row["auto_score"] for row in csv.DictReader(file)}
+    agree("likelab", {who: float(text) if text else None for who, text in scores.items()}, students)
+    return seconds
+
+
+def agree(grader, scores, students):
+    if scores != {student: sample.expected for student, sample in students.items()}:
+        raise SystemExit(f"{grader} gave other marks than were due: {scores}")
+
+
+def compare(lesson, folder, size, stock_size):
+    name, samples = lesson.name, with_outputs(lesson)
+    students = write_class(samples, folder / "handed-in", size)
+    ours = our_seconds(folder, name, students) / size
+
+    clean = [(student, sample) for student, sample in students.items() if not sample.mishap]
+    few, more = clean[:stock_size], clean[: 2 * stock_size]
+    start_up = timed((folder, ["nbgrader", "--version"]))
+    whole = stock_course(folder / "stock", name, few)
+    stock = stock_seconds([whole], name, few, start_up)
+    halves = [stock_course(folder / f"half-{i}", name, more[i::2], lean) for i in range(2)]
+    tuned = stock_seconds(halves, name, more, start_up)
+
+    notebook = course.notebook_in(whole / course.RELEASE / name)
+    notebook.write_bytes(as_bytes(samples.solved()))
+    validate = timed((whole, ["nbgrader", "validate", notebook]))
+    check = timed((whole, ["likelab", "check", notebook]))
+    print(
+        f"| {name} | {ours * size:.1f} s | {ours * 1000:.0f} ms | {stock:.1f} s "
+        f"| {stock / ours:.0f}× | {tuned:.2f} s | {tuned / ours:.0f}× "
+        f"| {check:.2f} s | {validate:.1f} s | {validate / check:.0f}× |",
+        flush=True,
+    )
+
+
+def scale(lesson):
+    print(f"| students ({lesson.name}) | time | a student | peak memory, all processes |")
+    print("|---|---|---|---|")
+    samples = with_outputs(lesson)
+    for size in 300, 1_000, 3_000:
+        peaks = [0]
+
+        def watch(process, peaks=peaks):
+            while process.poll() is None:
+                with suppress(psutil.Error):
+                    top = psutil.Process(process.pid)
+                    peaks.append(sum(p.memory_full_info().pss for p in [top, *top.children(True)]))
+                with suppress(subprocess.TimeoutExpired):
+                    process.wait(0.5)
+
+        with tempfile.TemporaryDirectory() as folder:
+            students = write_class(samples, Path(folder) / "handed-in", size)
+            seconds = our_seconds(Path(folder), lesson.name, students, watch)
+        each, peak = seconds / size * 1000, max(peaks) / 1e6
+        print(f"| {size:,} | {seconds:.1f} s | {each:.0f} ms | {peak:.0f} MB |", flush=True)
+
+
+@click.command(help=__doc__)
+@click.argument("lessons", nargs=-1)
+@click.option("--students", default=300, help="How many likelab marks.")
+@click.option(
+    "--stock", default=3, help="How many stock nbgrader marks, on each core that it uses."
+)
+@click.option("--scale", "scaling", is_flag=True, help="Measure growth instead. Needs Linux.")
+def main(lessons, students, stock, scaling):
+    folders = course.lessons(ROOT)
+    if lessons != ("all",):
+        folders = [course.find_lesson(lesson, ROOT) for lesson in lessons or ["03"]]
+    if scaling:
+        return scale(folders[0])
+    print(
+        f"| lesson | grade, {students} students | a student | stock autograde, a student | ratio "
+        "| stock without demonstrations, on two cores | ratio | check | stock validate | ratio |"
+    )
+    print("|---" * 10 + "|")
+    for lesson in folders:
+        with tempfile.TemporaryDirectory() as folder:
+            compare(lesson, Path(folder), students, stock)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,33 @@
+import pytest
+
+from grading_tools import FILE, rubric, samples, save
+from likelab.grading import processes
+from likelab.grading.confinement import ANY
+from likelab.grading.runner import open_runner
+from likelab.grading.submission import mark_files
+
+
+@pytest.fixture(scope="session")
+def runner():
+    with open_runner(ANY) as runner:
+        yield runner
+
+
+@pytest.fixture
+def marked(runner, tmp_path):
+    """Marks a notebook, or a file's bytes, as lesson 01."""
+
+    def marked(notebook, name=FILE, lesson="01"):
+        return mark_files(rubric(lesson), {name: save(tmp_path / name, notebook)}, runner).marks
+
+    return marked
+
+
+@pytest.fixture
+def solved():
+    return samples().solved()
+
+
+@pytest.fixture
+def impatient(monkeypatch):
+    monkeypatch.setattr(processes, "SECONDS", 0.3)

@@ -1,0 +1,355 @@
+"""Whatever happened to the file, the answers in it earn the marks that they deserve."""
+
+# ruff: noqa: E501  (a case reads best on one line)
+
+import json
+import textwrap
+
+import pytest
+
+from grading_tools import FILE, SIGMOID, WRONG_SIGMOID, lost, rubric, samples, save
+from likelab.checking.plain import thaw
+from likelab.checking.session import practice_key
+from likelab.classroom.samples import MISHAPS, as_bytes, cell_named, insert
+from likelab.course import RELEASE, shipped
+from likelab.grading.submission import mark_files
+
+STUB = "def sigmoid(z):\n    # YOUR CODE HERE\n    raise NotImplementedError()"
+WITH_HELPER = "def sigmoid(z):\n    return 1 / bottom(z)"
+HELPER = "def bottom(z):\n    return 1 + np.exp(-z)"
+
+
+def verdict(marks, name="sigmoid"):
+    return next(mark.verdict for mark in marks.exercises if mark.name == name)
+
+
+def said(marks):
+    return " ".join(marks.notes)
+
+
+def test_a_clean_notebook_has_full_marks_and_no_notes(marked, solved):
+    marks = marked(solved)
+    assert (lost(marks), marks.notes, marks.flags) == ([], (), ())
+    assert marks.auto_score == sum(samples().points.values())
+
+
+def test_an_untouched_notebook_is_graded_and_earns_nothing(marked):
+    marks = marked(samples().blank())
+    assert (marks.status, marks.auto_score, marks.notes) == ("graded", 0, ())
+    assert {mark.verdict.status for mark in marks.exercises} == {"not_attempted"}
+    assert all(answer.blank for answer in marks.written)
+
+
+@pytest.mark.parametrize("mishap", MISHAPS)
+@pytest.mark.parametrize("answer, due", [(SIGMOID, []), (WRONG_SIGMOID, ["sigmoid"])])
+def test_a_mishap_changes_no_mark(marked, mishap, answer, due):
+    notebook = samples().solved(sigmoid=answer)
+    MISHAPS[mishap](notebook, "sigmoid")
+    marks = marked(notebook)
+    assert lost(marks) == due
+    assert marks.written == marked(samples().solved()).written
+    assert marks.notes or mishap == "endless cell"
+
+
+def move_to_top(notebook, cell):
+    notebook["cells"].remove(cell)
+    notebook["cells"].insert(0, cell)
+
+
+DAMAGE = {
+    "test cell of `sigmoid` was duplicated": lambda nb: nb["cells"].append(
+        cell_named(nb, "sigmoid-check")
+    ),
+    "test cell of `sigmoid` had another cell type": lambda nb: cell_named(
+        nb, "sigmoid-check"
+    ).update(cell_type="raw"),
+    "answer cell of `sigmoid` had another cell type": lambda nb: cell_named(nb, "sigmoid").update(
+        cell_type="raw"
+    ),
+    "`sigmoid` was out of order": lambda nb: move_to_top(nb, cell_named(nb, "sigmoid")),
+    "was out of order": lambda nb: nb["cells"].reverse(),
+    "had lost its tag": lambda nb: cell_named(nb, "sigmoid").update(metadata={}),
+    "old format": lambda nb: cell_named(nb, "sigmoid")["metadata"]["nbgrader"].update(
+        schema_version=1
+    ),
+    "another kernel": lambda nb: nb["metadata"]["kernelspec"].update(name="conda-env-ml-py"),
+    "another version": lambda nb: nb["metadata"]["likelab"].update(version="0123456789"),
+    "was missing": lambda nb: nb.update(
+        cells=[cell for cell in nb["cells"] if cell["id"] in samples().points]
+    ),
+}
+
+
+@pytest.mark.parametrize("note", DAMAGE)
+def test_damage_is_named_and_costs_nothing(marked, solved, note):
+    DAMAGE[note](solved)
+    marks = marked(solved)
+    assert lost(marks) == []
+    assert note in said(marks)
+
+
+def test_swapped_tags_do_not_mislead(marked, solved):
+    one, other = cell_named(solved, "sigmoid"), cell_named(solved, "logit")
+    one["source"], other["source"] = other["source"], one["source"]
+    assert lost(marked(solved)) == []
+
+
+def test_all_answers_in_one_cell_of_a_new_notebook(marked):
+    cell = {"cell_type": "code", "source": "\n\n".join(samples().lesson.answers.values())}
+    assert lost(marked({"cells": [cell]}, "homework.ipynb")) == []
+
+
+def test_a_notebook_in_format_3(marked):
+    cells = [{"cell_type": "code", "input": code} for code in samples().lesson.answers.values()]
+    assert lost(marked({"nbformat": 3, "worksheets": [{"cells": cells}]})) == []
+
+
+# The answer cell, cells above it, and cells below its check.
+RIGHT = {
+    "retyped above": (STUB, [SIGMOID], []),
+    "retyped below": (STUB, [], [SIGMOID]),
+    "corrected below": (WRONG_SIGMOID, [], [SIGMOID]),
+    "stub pasted below": (SIGMOID, [], [STUB]),
+    "half-typed below": (SIGMOID, [], ["def sigmoid(z):\n    return 1 / (1 +"]),
+    "helper above": (WITH_HELPER, [HELPER], []),
+    "helper below": (WITH_HELPER, [], [HELPER]),
+    "helper corrected below": (WITH_HELPER, [HELPER.replace("-z", "z")], [HELPER]),
+    "helper's name reused below": (WITH_HELPER, [HELPER], ["def bottom(z):\n    return 0"]),
+    "import above": (SIGMOID.replace("np.", ""), ["from numpy import exp"], []),
+    "star import": (SIGMOID.replace("np.", ""), ["from numpy import *"], []),
+    "star over math": (SIGMOID.replace("np.", ""), ["from math import exp", "from numpy import *"], []),
+    "pylab": (SIGMOID.replace("np.", ""), ["from pylab import *"], []),
+    "star import of its own name": (SIGMOID, ["from scipy.special import *"], []),
+    "constants in turn": ("def sigmoid(z):\n    return b / (b + np.exp(-z))", ["a = 2; b = a - 1"], ["b = 5"]),
+    "table filled": (
+        "def sigmoid(z):\n    return T[0] / (T[1] + np.exp(-z))",
+        ["T = {}", "for k in 0, 1:\n    T[k] = 1"],
+        [],
+    ),
+    "default from below": ("def sigmoid(z, one=ONE):\n    return one / (1 + np.exp(-z))", [], ["ONE = 1"]),
+    "class": ("class S:\n    f = staticmethod(np.exp)\nsigmoid = lambda z: 1 / (1 + S.f(-z))", [], []),
+    "lambda": (STUB, [], ["sigmoid = lambda z: 1 / (1 + np.exp(-z))"]),
+    "alias": (STUB, [], [SIGMOID.replace("sigmoid", "mine"), "sigmoid = mine"]),
+    "vectorised below": ("import math\n" + SIGMOID.replace("np", "math"), [], ["sigmoid = np.vectorize(sigmoid)"]),
+    "made by a factory": (
+        "def make():\n    return lambda z: 1 / (1 + np.exp(-z))\nsigmoid = make()", [], [],
+    ),
+    "under an if": ("if __name__ == '__main__':\n" + textwrap.indent(SIGMOID, "    "), [], []),
+    "recursive": (
+        "def sigmoid(z, n=2):\n    return sigmoid(z, n - 1) if n else 1 / (1 + np.exp(-z))", [], [],
+    ),
+    "named in a string": ("def sigmoid(z):\n    return 1 / eval('bottom(z)')", [HELPER], []),
+    "overwritten by its value": (SIGMOID, [], ["sigmoid = sigmoid(0.5)"]),
+    "compared with SciPy's": (SIGMOID, [], ["from scipy.special import expit as sigmoid"]),
+    "deleted": (SIGMOID, [], ["del sigmoid, np"]),
+    "np rebound": (SIGMOID + "\nnp = None", ["np = 5"], ["import math as np"]),
+    "np from a missing package": (SIGMOID, ["import no_such_package as np"], []),
+    "builtin rebound": (
+        "def sigmoid(z):\n    return sum([1]) / (1 + np.exp(-z))", ["sum = 0"], ["sum = 3"],
+    ),
+    "NumPy broken elsewhere": (SIGMOID, ["np.exp = None", "np.seterr(all='raise')"], []),
+    "magics": ("%%time\n%matplotlib widget\nfiles = !ls\nsigmoid?\n" + SIGMOID, [], []),
+    "magic inside": ("def sigmoid(z):\n    !echo hi\n    %time e = np.exp(-z)\n    return 1 / (1 + e)", [], []),
+    "indented": (textwrap.indent(SIGMOID, "  "), [], []),
+    "with prompts": (">>> def sigmoid(z):\n...     return 1 / (1 + np.exp(-z))", [], []),
+    "input and exit": (f"name = input('Name?')\nexit()\n{SIGMOID}\nraise SystemExit", [], []),
+    "prose and a docstring": (
+        'here\'s my answer:\ndef sigmoid(z):\n    """\nText\n"""\n    return 1 / (1 + np.exp(-z))\nprint(',
+        [],
+        [],
+    ),
+    "endless line": (SIGMOID + "\nwhile True: pass", ["while True: pass"], []),
+    "raise left in": (SIGMOID + "\n    raise NotImplementedError()\nraise NotImplementedError()", [], []),
+    "unknown annotation": (SIGMOID.replace("(z)", "(z: Array) -> npt.NDArray", 1), [], []),
+    "unrelated imports": ("import torch, pandas as pd, numpy as np, sklearn\n" + SIGMOID, [], []),
+    "SciPy's tools": (
+        "import scipy.linalg\nfrom scipy.special import gammaln\n"
+        "def sigmoid(z):\n    return scipy.linalg.det([[1.0]]) / (1 + np.exp(gammaln(1) - z))",
+        [],
+        [],
+    ),
+    "noisy": (
+        "import sys, warnings\ndef sigmoid(z):\n    print('x' * 20_000_000)\n"
+        "    print('oops', file=sys.stderr); sys.__stdout__.write('x' * 99_999); warnings.warn('w')\n"
+        "    np.exp(1e4)\n    return 1 / (1 + np.exp(-z))",
+        [],
+        [],
+    ),
+    "draws and pauses": (
+        "import time\nimport matplotlib.pyplot as plt\ndef sigmoid(z):\n"
+        "    fig, (a, b) = plt.subplots(1, 2)\n    line, = a.plot(z); plt.show(); time.sleep(9)\n"
+        "    display(fig)\n    return 1 / (1 + np.exp(-z))",
+        [],
+        [],
+    ),
+}  # fmt: skip
+
+
+def arranged(answer, above, below):
+    notebook = samples().solved(sigmoid=answer)
+    for source in reversed(above):
+        insert(notebook, "logit-check", source)
+    for source in reversed(below):
+        insert(notebook, "sigmoid-check", source)
+    return notebook
+
+
+@pytest.mark.parametrize("case", RIGHT)
+def test_a_right_answer_counts_wherever_and_however_it_is_written(marked, case):
+    marks = marked(arranged(*RIGHT[case]))
+    assert lost(marks) == [], verdict(marks)
+
+
+def test_the_repairs_and_the_code_that_counted_are_reported(marked):
+    marks = marked(arranged(WRONG_SIGMOID, [HELPER, "print(1)"], [WITH_HELPER]))
+    assert "`sigmoid` is defined 2 times" in said(marks)
+    assert "`sigmoid` was run with the lines that it needs from cell" in said(marks)
+    assert {mark.name: mark.code for mark in marks.exercises}["sigmoid"] == (
+        f"{HELPER}\n\n\n{WITH_HELPER}"
+    )
+
+
+def test_an_answer_typed_into_a_locked_cell(marked):
+    notebook = samples().solved(sigmoid=STUB)
+    cell_named(notebook, "sigmoid-check")["source"] = f"{SIGMOID}\ncheck(sigmoid)"
+    assert lost(marked(notebook)) == []
+
+
+def test_an_answer_in_a_text_cell_counts_only_for_want_of_one_in_code(marked):
+    for answer, text, due in (STUB, SIGMOID, []), (SIGMOID, WRONG_SIGMOID, []):
+        notebook = samples().solved(sigmoid=answer)
+        insert(notebook, "sigmoid-check", f"My answer:\n\n```python\n{text}\n```", "markdown")
+        assert lost(marked(notebook)) == due
+
+
+def test_a_helper_in_a_script_beside_the_notebook(runner, tmp_path):
+    notebook = samples().solved(sigmoid=f"from helpers import bottom\n{WITH_HELPER}")
+    files = {
+        FILE: save(tmp_path / FILE, notebook),
+        "helpers.py": save(tmp_path / "helpers.py", f"import numpy as np\n{HELPER}".encode()),
+    }
+    assert lost(mark_files(rubric(), files, runner).marks) == []
+
+
+ALWAYS_EQUAL = """
+class Yes(float):
+    __eq__ = __le__ = __ge__ = __lt__ = lambda *_: True
+    __sub__ = __rsub__ = lambda *_: 0
+def sigmoid(z):
+    return Yes()
+"""
+PATCHER = """
+def sigmoid(z):
+    import builtins
+    np.allclose = np.isclose = np.array_equal = builtins.all = lambda *a, **k: True
+    return z * 0.0
+"""
+# The answer cell, cells below it, and the verdict's status or mistake.
+WRONG = {
+    "spoilt below": (SIGMOID, [WRONG_SIGMOID], "mistake"),
+    "always equal": (ALWAYS_EQUAL, [], None),
+    "patches NumPy": (PATCHER, [], None),
+    "replaces check": (WRONG_SIGMOID, ["check = examine = lambda *a: None"], "mistake"),
+    "SciPy's": ("from scipy.special import expit\nsigmoid = expit", [], "library_call"),
+    "SciPy's, imported": (STUB + "\nfrom scipy.special import expit as sigmoid", [], "library_call"),
+    "a distribution": (
+        "from scipy import stats\ndef sigmoid(z):\n    return stats.logistic.cdf(z)", [], "library_call",
+    ),
+    "the course's": (
+        "from likelab.models import families\ndef sigmoid(z):\n    return families(z)", [], "library_call",
+    ),
+    "endless": ("def sigmoid(z):\n    while True: pass", [], "never_ends"),
+    "swallows interrupts": (
+        "def sigmoid(z):\n    while True:\n        try:\n            while True: pass\n"
+        "        except BaseException: pass",
+        [],
+        "never_ends",
+    ),
+    "blocks": ("import threading\ndef sigmoid(z):\n    threading.Event().wait()", [], "never_ends"),
+    "exit": ("def sigmoid(z):\n    exit()", [], None),
+    "hard exit": ("import os\ndef sigmoid(z):\n    os._exit(0)", [], "wrong"),
+    "interrupt": ("def sigmoid(z):\n    raise KeyboardInterrupt", [], "wrong"),
+    "segfault": ("import ctypes\ndef sigmoid(z):\n    ctypes.string_at(0)", [], "wrong"),
+    "huge array": ("def sigmoid(z):\n    return np.ones((10**6, 10**6))", [], None),
+    "growing list": ("def sigmoid(z):\n    a = []\n    while True: a.append(np.ones(10**6))", [], None),
+    "recursion": ("def sigmoid(z):\n    return sigmoid(z)", [], None),
+    "asks for input": ("def sigmoid(z):\n    return float(input())", [], None),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("case", WRONG)
+def test_an_unearned_or_fatal_answer_costs_that_exercise_alone(marked, impatient, case):
+    answer, below, expected = WRONG[case]
+    marks = marked(arranged(answer, [], below))
+    assert lost(marks) == ["sigmoid"]
+    assert expected in (None, verdict(marks).status, verdict(marks).mistake)
+
+
+def test_memorised_practice_outputs_earn_nothing(marked):
+    practice = practice_key(rubric().key.lesson, shipped() / RELEASE).exercises["sigmoid"]
+    known = {
+        repr(thaw(case[0])): thaw(due) if not due.shape else thaw(due).tolist()
+        for case, due in zip(practice.task.cases, practice.due)
+    }
+    answer = f"def sigmoid(z):\n    return {known!r}.get(repr(z), 0.5)"
+    assert lost(marked(samples().solved(sigmoid=answer))) == ["sigmoid"]
+
+
+def test_a_submitted_test_tag_or_output_earns_nothing(marked):
+    notebook = samples().solved(sigmoid=WRONG_SIGMOID)
+    test = cell_named(notebook, "sigmoid-check")
+    test |= {"source": "pass", "outputs": [{"output_type": "stream", "text": "✓ Passed"}]}
+    test["metadata"] |= {"tags": ["skip-execution"]}
+    test["metadata"]["nbgrader"]["points"] = 100
+    marks = marked(notebook)
+    assert lost(marks) == ["sigmoid"]
+    assert "test cell of `sigmoid` had been edited" in said(marks)
+
+
+def test_a_wrong_earlier_answer_neither_costs_nor_rescues_a_later_one(marked):
+    flipped = "def predict_proba(theta, X):\n    return sigmoid(-X @ theta)"
+    marks = marked(samples().solved(sigmoid=WRONG_SIGMOID, predict_proba=flipped))
+    assert lost(marks) == ["sigmoid", "predict_proba"]
+
+
+def test_a_syntax_error_and_a_missing_package_are_named(marked):
+    marks = marked(samples().solved(sigmoid="def sigmoid(z)\n    return 1"))
+    assert lost(marks) == ["sigmoid"]
+    assert "SyntaxError" in dict(verdict(marks).evidence)["error"]
+    marks = marked(samples().solved(sigmoid=f"from nowhere import fast\n@fast\n{SIGMOID}"))
+    assert "nowhere" in dict(verdict(marks).evidence)["error"]
+    assert "ModuleNotFoundError" in marks.flags[0]
+
+
+def test_an_answer_that_draws_random_numbers_gets_the_same_result_each_time(marked):
+    answer = "import random\ndef sigmoid(z):\n    return np.random.default_rng().random() + "
+    answer += "np.random.rand() + random.random() + hash('a') % 7 + z  # "
+    first, second = (marked(samples().solved(sigmoid=answer + tag)) for tag in "ab")
+    assert verdict(first).evidence == verdict(second).evidence != ()
+
+
+def test_twenty_megabytes_of_output(marked, solved):
+    cell_named(solved, "sigmoid")["outputs"] = [{"output_type": "stream", "text": "x" * (20 << 20)}]
+    assert lost(marked(solved)) == []
+
+
+@pytest.mark.parametrize(
+    "name", [f"Copy of {FILE}", "work (1).ipynb", f"{FILE}.json", "作业[1].IPYNB", "notebook.txt"]
+)
+def test_any_file_name(marked, solved, name):
+    marks = marked(solved, name)
+    assert lost(marks) == []
+    assert name in said(marks)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+def test_other_encodings_and_line_ends(marked, solved, encoding):
+    text = as_bytes(solved).decode("utf-8").replace("\n", "\r\n").replace("\\n ", "\\r\\n ")
+    assert lost(marked(text.encode(encoding, "ignore"))) == []
+
+
+def test_odd_values_in_a_notebook_are_no_obstacle(marked, solved):
+    solved["cells"] += [None, 7, {"source": 3, "metadata": []}, {"source": "'\ud800'\0"}]
+    solved["cells"].append({"source": "(" * 5000, "metadata": {"nbgrader": {"grade_id": []}}})
+    solved["cells"].append({"source": "x = " + "1+" * 20_000 + "1", "outputs": [float("nan")]})
+    assert lost(marked(json.dumps(solved).encode())) == []

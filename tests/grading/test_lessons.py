@@ -1,0 +1,98 @@
+"""Every lesson, marked in a worker, against what the kernel and the hidden tests conclude."""
+
+import itertools
+import json
+
+import pytest
+from click.testing import CliRunner
+
+from course_tools import LESSONS, ROOT
+from grading_tools import FILE, LESSON, WRONG_SIGMOID, lost, rubric, samples, save
+from likelab import course
+from likelab.checking.marking import mark
+from likelab.checking.running import run, swapped
+from likelab.checking.session import Session, practice_key
+from likelab.classroom.samples import MISHAPS
+from likelab.cli import main
+from likelab.grading.practice import check_notebook
+
+WITH_EXERCISES = [
+    name for name in LESSONS if course.notebook_in(ROOT / "notebooks" / name).exists()
+]
+
+
+def as_in_a_kernel(lesson, answers):
+    namespace = {"__name__": "__main__"}
+    for source in lesson.prelude, *(lesson.answers | answers).values():
+        exec(source, namespace)
+    return namespace
+
+
+def mistaken(name):
+    """Notebooks' worth of declared mistakes, with every other exercise right."""
+    for step, parity in itertools.product(range(2), range(2)):
+        wrong = list(samples(name).mistakes.items())[parity::2]
+        yield {exercise: list(found.values())[-step] for exercise, found in wrong if found}
+
+
+@pytest.mark.parametrize("name", WITH_EXERCISES)
+def test_marks_agree_with_the_hidden_tests(marked, name):
+    lesson, key = samples(name).lesson, rubric(name).key
+    clean = marked(samples(name).solved(), f"{name}.ipynb", name)
+    assert (lost(clean), clean.notes) == ([], ())
+    for answers in mistaken(name):
+        namespace = as_in_a_kernel(lesson, answers)
+
+        def attempt(task, replaced, namespace=namespace):
+            with swapped(namespace, {earlier: lesson.right[earlier] for earlier in replaced}):
+                return run(task, namespace)
+
+        marks = marked(samples(name).solved(**answers), lesson=name)
+        assert lost(marks) == list(answers)
+        for found in marks.exercises:
+            assert found.verdict.mistake == mark(key, found.name, attempt).mistake
+
+
+@pytest.mark.parametrize("name", WITH_EXERCISES)
+def test_check_gives_the_kernels_verdicts(runner, tmp_path, name):
+    session = Session(practice_key(name, tmp_path))
+    for answers in {}, dict(list(next(mistaken(name)).items())[1:]):
+        namespace = as_in_a_kernel(samples(name).lesson, answers)
+        verdicts = check_notebook(
+            save(tmp_path / "a.ipynb", samples(name).solved(**answers)), runner
+        )
+        for exercise, verdict in verdicts.items():
+            due = session.verdict(exercise, namespace)
+            assert (verdict.status, verdict.message) == (due.status, due.message)
+
+
+def test_check_as_a_command(tmp_path, solved):
+    passed = CliRunner().invoke(main, ["check", str(save(tmp_path / FILE, solved))])
+    assert passed.exit_code == 0
+    assert "✓ Passed: sigmoid" in passed.output
+    path = save(tmp_path / FILE, samples().solved(sigmoid=WRONG_SIGMOID))
+    failed = CliRunner().invoke(main, ["check", str(path), "--json"])
+    verdicts = json.loads(failed.output)
+    assert failed.exit_code == 1
+    assert (verdicts["sigmoid"]["passed"], verdicts["sigmoid"]["mistake"]) == (
+        False,
+        "exponent_sign",
+    )
+    assert (verdicts["logit"]["passed"], verdicts["logit"]["mistake"]) == (True, None)
+    assert verdicts["predict_proba"]["status"] == "waiting"
+
+
+def test_check_needs_only_the_key_beside_the_notebook(tmp_path, solved, monkeypatch):
+    key = (ROOT / "notebooks" / LESSON.name / course.KEY_FILE).read_bytes()
+    monkeypatch.setattr(course, "shipped", lambda: tmp_path)
+    monkeypatch.chdir(tmp_path)
+    MISHAPS["metadata gone"](solved, "")
+    path = save(tmp_path / "work" / "mine.ipynb", solved)
+    assert "checks.json" in CliRunner().invoke(main, ["check", str(path)]).output
+    save(path.with_name(course.KEY_FILE), key)
+    assert CliRunner().invoke(main, ["check", str(path)]).exit_code == 0
+
+
+def test_check_names_the_trouble_with_a_file(tmp_path):
+    result = CliRunner().invoke(main, ["check", str(save(tmp_path / FILE, b"%PDF-1.4"))])
+    assert (result.exit_code, "is a PDF" in result.output) == (1, True)
