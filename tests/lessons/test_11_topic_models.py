@@ -128,7 +128,7 @@ def test_what_the_prose_says_of_the_widgets():
     for _, seed in player.controls["seed"].options:
         texts = [player.update(frame, seed) for frame in range(last + 1)]
         L = [int(re.search(r"L = (\S+)\.", text)[1].replace(",", "")) for text in texts]
-        assert L == sorted(L)
+        assert np.all(np.diff(L) > 0)
         assert "america americans help" in texts[-1] and "federal economic program" in texts[-1]
         ends.add(L[-1])
     assert len(ends) == 3

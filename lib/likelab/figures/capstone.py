@@ -1,0 +1,143 @@
+"""Lesson 12: a learner's own table, and the checks on its model."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from matplotlib.font_manager import FontProperties, findfont, get_font
+
+from likelab.figures.canvas import BLUE, GREY, INK, ORANGE, Picture, panels
+from likelab.figures.explorer import Explorer, choice
+
+if TYPE_CHECKING:
+    from likelab.tables import Survey
+
+MOST_GROUPS = 8
+
+
+def _groups(study: Survey, name: str, rows: np.ndarray, most: int) -> dict[str, np.ndarray]:
+    """The chosen rows, split by a column: its `most` commonest categories, or five ranges."""
+    if name in study.categories:
+        values = study.categories[name][rows]
+        levels, sizes = np.unique(values, return_counts=True)
+        common = np.sort(levels[np.argsort(-sizes, kind="stable")[:most]])
+        found = {str(level): values == level for level in common}
+        found["all the others"] = ~np.isin(values, common)
+    else:
+        values = study.numbers[name][rows]
+        gaps, found = np.isnan(values), {}
+        edges = np.quantile(values[~gaps], [0.2, 0.4, 0.6, 0.8], method="lower")
+        place = np.searchsorted(edges, values)
+        for chosen in ((place == k) & ~gaps for k in np.unique(place[~gaps])):
+            ends = dict.fromkeys(
+                f"{end:.6g}" for end in (values[chosen].min(), values[chosen].max())
+            )
+            label = " to ".join(ends)
+            found[label] = found.get(label, False) | chosen
+        found["(missing)"] = gaps
+    return {label: chosen for label, chosen in found.items() if chosen.any()}
+
+
+def _outcomes(study: Survey, rows: np.ndarray) -> dict[str, tuple[int, np.ndarray]]:
+    """What there is to forecast: its column among the predictions, and what happened."""
+    y = study.y[rows]
+    if study.kind == "count":
+        return {"count": (0, y)}
+    return {
+        name: (k, y == k) for k, name in enumerate(study.classes) if k or study.kind == "classes"
+    }
+
+
+def first_look(study: Survey, rows: np.ndarray) -> Explorer:
+    outcomes, exposure = _outcomes(study, rows), study.exposure[rows]
+    names = [*study.numbers, *study.categories]
+
+    def rates(name: str, outcome: str) -> dict[str, tuple[float, int]]:
+        groups, y = _groups(study, name, rows, MOST_GROUPS - 1), outcomes[outcome][1]
+        return {label: (y[g].sum() / exposure[g].sum(), g.sum()) for label, g in groups.items()}
+
+    figure, ax = panels(height=3)
+    counting = study.kind == "count"
+    end = max(r for name in names for r, _ in rates(name, "count").values()) if counting else 1
+    bars = ax.barh(range(MOST_GROUPS), 0, color="#A9CFE8")
+    labels = [
+        ax.text(0.015 * end, row, "", va="center", parse_math=False) for row in range(MOST_GROUPS)
+    ]
+    overall = ax.axvline(0, color=ORANGE, linestyle="--", label="all rows together")
+    ax.set(xlim=(0, 1.02 * end), ylim=(MOST_GROUPS - 0.5, -0.5), yticks=[])
+    ax.set(xlabel="count for each unit of exposure" if counting else "share of rows in the class")
+    ax.set(ylabel="groups of rows")
+    figure.legend(loc="outside upper center", frameon=False)
+    drawable = get_font(findfont(FontProperties())).get_charmap()
+
+    def update(name: str, outcome: str) -> str:
+        found = rates(name, outcome)
+        for artist in *bars, *labels:
+            artist.set_visible(False)
+        height = MOST_GROUPS / max(len(found), 4)
+        for row, (bar, text, (label, (rate, size))) in enumerate(zip(bars, labels, found.items())):
+            # The figure's font has no Chinese, for one. The readout names every group in full.
+            short = label[:40] if all(ord(c) in drawable for c in label) else f"group {row + 1}"
+            middle = (row + 0.5) * height - 0.5
+            bar.set(y=middle - 0.4 * height, height=0.8 * height, width=rate, visible=True)
+            text.set(y=middle, text=f"{short} ({size:,} rows)", visible=True)
+        overall.set_xdata([outcomes[outcome][1].sum() / exposure.sum()] * 2)
+        listed = "; ".join(f"{label}: {rate:.3g}" for label, (rate, _) in found.items())
+        return f"{'Rate' if counting else f'Share of {outcome}'} by {name}. {listed}."
+
+    controls = {"name": choice("column", names), "outcome": choice("outcome", list(outcomes))}
+    alt = "The average of the target in each group of rows, by a column that you choose."
+    return Explorer(figure, [*bars, *labels, overall], update, controls, alt)
+
+
+def penalties(strengths: Sequence[float], losses: Sequence[float], baseline: float) -> Picture:
+    figure, ax = panels(height=3)
+    best = int(np.argmin(losses))
+    ax.semilogx(strengths, losses, "o-", color=BLUE, label="your model")
+    ax.plot(strengths[best], losses[best], "*", color=ORANGE, markersize=16, label="the best λ")
+    ax.axhline(baseline, color=GREY, linestyle="--", label="baseline")
+    ax.set(xlabel="penalty strength λ", ylabel="held-out loss J")
+    ax.margins(y=0.1)
+    figure.legend(loc="outside upper center", ncols=3, frameon=False)
+    return Picture(figure, "The held-out loss at each strength of penalty, beside the baseline's.")
+
+
+def calibration(forecast: np.ndarray, happened: np.ndarray, kind: str) -> Picture:
+    figure, ax = panels(height=3.2)
+    end = max(np.max(forecast), np.max(happened)) if kind == "count" else 1
+    ax.plot([0, end], [0, end], color=INK, linestyle=":", label="perfect calibration")
+    ax.plot(forecast, happened, "o-", color=BLUE, label="your model, bin by bin")
+    across, up = {
+        "yes/no": ("mean probability of class 1", "share in class 1"),
+        "classes": ("mean probability of the predicted class", "share predicted rightly"),
+        "count": ("mean expected count", "mean observed count"),
+    }[kind]
+    ax.set(xlabel=across, ylabel=up)
+    ax.legend(loc="upper left")
+    return Picture(figure, "What was forecast in each bin of rows, against what happened in it.")
+
+
+def worst_groups(study: Survey, rows: np.ndarray, predicted: np.ndarray, most: int = 5) -> Any:
+    """A table of the groups of rows whose totals are furthest from what the model expects."""
+    import pandas as pd  # here, so that a lesson's first cell does not wait for it
+
+    if study.kind == "count":
+        dispersion = np.mean((study.y[rows] - predicted[:, 0]) ** 2 / predicted[:, 0])
+        variances = max(dispersion, 1) * predicted
+    else:
+        variances = predicted * (1 - predicted)
+    found, outcomes = [], _outcomes(study, rows)
+    for name in *study.numbers, *study.categories:
+        for label, group in _groups(study, name, rows, most=50).items():
+            for outcome, (k, y) in outcomes.items():
+                h = predicted[group, k]
+                # The 1 stops a single surprise in a tiny group from heading the list.
+                variance = 1 + variances[group, k].sum()
+                total = y[group].sum()
+                miss = (total - h.sum()) / np.sqrt(variance)
+                found.append((name, label, group.sum(), outcome, h.sum(), total, miss))
+    found.sort(key=lambda row: -abs(row[-1]))
+    columns = ["column", "group", "rows", "outcome", "expected", "observed", "residual"]
+    return pd.DataFrame(found[:most], columns=columns).round(1)

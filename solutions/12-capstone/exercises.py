@@ -1,0 +1,304 @@
+import numpy as np
+
+from likelab.authoring import answers, exercise
+
+right = answers(__file__)
+
+
+def with_gaps(rng, values, gaps):
+    return rng.permutation(np.append(values, np.full(gaps, np.nan)))
+
+
+@exercise(
+    points=1,
+    hints=[
+        "One number fills every gap. Which of the two vectors should it come from?",
+        "`np.where(condition, a, b)` builds a new vector, and `a` may be a single number.",
+    ],
+)
+def fill_missing(rng):
+    for m, gaps in (2, 0), (5, 2), (12, 3):
+        values = with_gaps(rng, rng.uniform(10, 20, size=m), 1 + gaps)
+        reference = with_gaps(rng, np.append(rng.uniform(1, 5, size=m), 60), gaps)
+        yield dict(values=values, reference=reference)
+    yield dict(values=rng.integers(9, size=4), reference=rng.integers(9, size=6))
+
+
+@fill_missing.mistake
+def own_median(values, reference):
+    """You filled the gaps with the median of `values` itself. It must be learned from `reference`."""
+    return right.fill_missing(values, values)
+
+
+@fill_missing.mistake
+def mean_for_median(values, reference):
+    """You filled the gaps with the mean, which one wild entry can drag far away. Use the median."""
+    return np.where(np.isnan(values), np.nanmean(reference), values)
+
+
+@fill_missing.mistake
+def median_of_gaps(values, reference):
+    """When `reference` has gaps too, yours stay `nan`. The plain median of anything with a `nan`
+    in it is `nan`."""
+    return np.where(np.isnan(values), np.median(reference), values)
+
+
+@fill_missing.mistake
+def gaps_not_found(values, reference):
+    """The gaps are still there. `values == np.nan` is False everywhere, even at a `nan`."""
+    return values
+
+
+@fill_missing.mistake
+def filled_with_zero(values, reference):
+    """You filled the gaps with 0, which may be far from any real value. Use the median."""
+    return np.nan_to_num(values)
+
+
+@fill_missing.mistake
+def rows_dropped(values, reference):
+    """You removed the gaps, so the rows no longer line up with the other columns. Fill them."""
+    return values[~np.isnan(values)]
+
+
+@exercise(
+    points=2,
+    hints=[
+        "Deal with the constant reference first, and return early.",
+        "Otherwise it is lesson 00's formula, with the mean and the standard deviation both taken from `reference`.",
+    ],
+)
+def rescale(rng):
+    yield dict(values=rng.uniform(4, 9, size=2), reference=rng.permutation([1, 2, 7]))
+    yield dict(values=rng.normal(size=5), reference=np.full(4, 2.0))
+    yield dict(values=rng.uniform(1, 2, size=2), reference=np.full(3, 0.1))  # np.std is 1e-17
+    for unit in 1e-5, 1e6:
+        yield dict(values=unit * rng.normal(3, 2, size=6), reference=unit * rng.normal(size=9))
+
+
+def unless_constant(values, reference, scaled):
+    return scaled if np.ptp(reference) else np.zeros(len(values))
+
+
+@rescale.mistake
+def own_statistics(values, reference):
+    """You used the mean and standard deviation of `values` itself. The weights are fitted in the
+    units of `reference`, so both must come from there."""
+    return unless_constant(values, reference, right.rescale(values, values))
+
+
+@rescale.mistake
+def constant_not_handled(values, reference):
+    """A constant reference makes you divide by 0. Return zeros for it."""
+    return (values - reference.mean()) / reference.std()
+
+
+@rescale.mistake
+def std_compared_with_zero(values, reference):
+    """You miss a constant reference whose standard deviation rounds to just above 0, as that of
+    0.1, 0.1, 0.1 does. Compare its largest and smallest entries."""
+    if reference.std() == 0:
+        return np.zeros(len(values))
+    return (values - reference.mean()) / reference.std()
+
+
+@rescale.mistake
+def single_zero(values, reference):
+    """For a constant reference you return one 0. Return a vector of them, as long as `values`."""
+    return right.rescale(values, reference) if np.ptp(reference) else 0
+
+
+@rescale.mistake
+def zeros_as_long_as_reference(values, reference):
+    """For a constant reference your zeros are as many as its entries. There should be one for
+    each of `values`."""
+    return right.rescale(values, reference) if np.ptp(reference) else np.zeros(len(reference))
+
+
+@rescale.mistake
+def variance_below(values, reference):
+    """You divided by the variance. The standard deviation is its square root."""
+    return unless_constant(values, reference, (values - reference.mean()) / reference.var())
+
+
+@exercise(
+    points=2,
+    hints=[
+        "There are two conditions on a level. Make a vector of True and False for each, and join them with `&`.",
+        "`argmax` of the counts is the position of the commonest level.",
+    ],
+)
+def levels_to_code(rng):
+    words = ["ash", "beech", "birch", "elm", "fir", "hazel", "larch", "oak", "pine", "yew"]
+    for least, sizes in (2, [2, 1, 3, 5]), (3, [4, 9, 2, 3, 1]), (4, [6, 4, 3, 11, 5, 7]):
+        levels = np.sort(rng.choice(words, size=len(sizes), replace=False))
+        yield dict(reference=rng.permutation(np.repeat(levels, sizes)), least=least)
+
+
+def common(reference, least):
+    levels, sizes = np.unique(reference, return_counts=True)
+    return levels[sizes >= least]
+
+
+@levels_to_code.mistake
+def baseline_kept(reference, least):
+    """The commonest level is still there. It is the baseline, and gets no column."""
+    return common(reference, least)
+
+
+@levels_to_code.mistake
+def first_level_dropped(reference, least):
+    """You dropped the level that sorts first. The baseline here is the commonest."""
+    return common(reference, least)[1:]
+
+
+@levels_to_code.mistake
+def rare_levels_kept(reference, least):
+    """The rare levels are still there. Keep only those that occur at least `least` times."""
+    return right.levels_to_code(reference, 1)
+
+
+@levels_to_code.mistake
+def exactly_least_dropped(reference, least):
+    """A level that occurs exactly `least` times is missing. "At least" includes it."""
+    return right.levels_to_code(reference, least + 1)
+
+
+@exercise(
+    points=1,
+    hints=[
+        "Row i needs the entry in column `y[i]`. So the rows are 0, 1, ..., m − 1, and the columns are `y`.",
+        "Pick the m entries first, and take their logs afterwards.",
+    ],
+)
+def label_losses(rng):
+    for m, K in (3, 2), (5, 3), (12, 4):
+        h, y = rng.uniform(0.1, 1, size=(m, K)), rng.integers(K, size=m)
+        h[0, y[0]] = 0.05  # so that some true class is not the likeliest
+        if K == 4:
+            h[1, y[1] - 1] = 0
+        yield dict(h=h / h.sum(axis=1, keepdims=True), y=y)
+
+
+@label_losses.mistake
+def minus_missing(h, y):
+    """These are the log-probabilities, which are negative. A loss is minus that."""
+    return -right.label_losses(h, y)
+
+
+@label_losses.mistake
+def averaged(h, y):
+    """This is the mean loss, J. Return each row's loss."""
+    return right.label_losses(h, y).mean()
+
+
+@label_losses.mistake
+def every_label_for_every_row(h, y):
+    """Every row is paired with every label, as `h[:, y]` does. Name the rows with a vector too."""
+    return -np.log(h[:, y])
+
+
+@label_losses.mistake
+def predicted_class(h, y):
+    """You used each row's largest probability. The loss uses that of the true class."""
+    return -np.log(h.max(axis=1))
+
+
+@label_losses.mistake
+def zero_times_log_zero(h, y):
+    """A probability of 0 for some other class gives you `nan`, as 0 × log 0 does. Pick the true
+    class's entry before you take the log."""
+    return -np.sum(np.eye(h.shape[1])[y] * np.log(h), axis=1)
+
+
+@exercise(
+    points=2,
+    hints=[
+        "First make the vector of gains, one for each row. Both results come from it alone.",
+        "A lower loss is better, so which way round is the subtraction?",
+    ],
+)
+def mean_gain(rng):
+    for m in 3, 8, 40:
+        hardness = rng.uniform(0.2, 3, size=m)
+        yield dict(losses=hardness, baseline_losses=hardness + rng.uniform(-0.1, 0.9, size=m))
+
+
+@mean_gain.mistake
+def sign_flipped(losses, baseline_losses):
+    """Your gain is negative when the model does better. Subtract its losses from the baseline's."""
+    return right.mean_gain(baseline_losses, losses)
+
+
+@mean_gain.mistake
+def spread_of_one_row(losses, baseline_losses):
+    """Your second number is s, the spread of single rows' gains. Their mean is steadier than that."""
+    gains = baseline_losses - losses
+    return gains.mean(), gains.std(ddof=1)
+
+
+@mean_gain.mistake
+def root_missing(losses, baseline_losses):
+    """You divided s by m. It is the variance that is divided by m, so s is divided by its root."""
+    gains = baseline_losses - losses
+    return gains.mean(), gains.std(ddof=1) / len(gains)
+
+
+@mean_gain.mistake
+def ddof_missing(losses, baseline_losses):
+    """Your standard error is a little too small. Pass `ddof=1` when you compute s."""
+    gains = baseline_losses - losses
+    return gains.mean(), gains.std() / np.sqrt(len(gains))
+
+
+@mean_gain.mistake
+def not_paired(losses, baseline_losses):
+    """You added the variances of the two sets of losses, as if they were independent. They share
+    their rows, so take the spread of the differences."""
+    variance = losses.var(ddof=1) + baseline_losses.var(ddof=1)
+    return np.mean(baseline_losses - losses), np.sqrt(variance / len(losses))
+
+
+@exercise(
+    points=2,
+    hints=[
+        "Split the order itself into pieces. Each piece then lists the rows of one bin.",
+        "Use each piece to pick from both vectors, so that a forecast stays with its own outcome.",
+    ],
+)
+def binned_means(rng):
+    for m, bins in (4, 2), (9, 3), (23, 4):
+        forecast = np.sort(rng.uniform(size=m))
+        happened = rng.integers(3, size=m)
+        order = np.append(1 + rng.permutation(m - 1), 0)  # the lowest forecast comes last
+        happened[0] = 9 + rng.integers(5)
+        yield dict(forecast=forecast[order], happened=happened[order], bins=bins)
+
+
+def means(values, bins):
+    return np.array([piece.mean() for piece in np.array_split(values, bins)])
+
+
+@binned_means.mistake
+def not_sorted(forecast, happened, bins):
+    """You cut the rows in the order that they came. Sort them by forecast first."""
+    return means(forecast, bins), means(happened, bins)
+
+
+@binned_means.mistake
+def sorted_separately(forecast, happened, bins):
+    """You sorted each vector on its own, which parts the forecasts from their outcomes, and would
+    make any model look good. One order must serve both."""
+    return means(np.sort(forecast), bins), means(np.sort(happened), bins)
+
+
+@binned_means.mistake
+def outcomes_not_sorted(forecast, happened, bins):
+    """The forecasts are sorted, but the outcomes stayed where they were. Put them in the same order."""
+    return means(np.sort(forecast), bins), means(happened, bins)
+
+
+@binned_means.mistake
+def pair_for_each_bin(forecast, happened, bins):
+    """You return a pair for each bin. Return one pair, of two vectors."""
+    return np.column_stack(right.binned_means(forecast, happened, bins))
