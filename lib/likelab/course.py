@@ -30,7 +30,11 @@ def find_lesson(wanted: str, root: Path | None = None) -> Path:
     """The source folder of the lesson with this folder name, number or path."""
     if (Path(wanted) / "lesson.md").is_file():
         return Path(wanted).resolve()
-    known = [*lessons(root or nearest()), *lessons(shipped())]
+    return pick(wanted, [*lessons(root or nearest()), *lessons(shipped())])
+
+
+def pick(wanted: str, known: list[Path]) -> Path:
+    """The first of these lesson folders that has this name or number."""
     name = Path(wanted).name.casefold()
     for folder in known:
         if name == folder.name.casefold() or name.zfill(2) == folder.name.partition("-")[0]:

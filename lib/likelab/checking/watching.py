@@ -78,13 +78,14 @@ class Watch:
 
     def _inspect_code(self, code: CodeType) -> None:
         # A compiled function such as expit makes no call event, so look for its name.
-        for step in dis.get_instructions(code):
+        steps = list(dis.get_instructions(code))
+        for index, step in enumerate(steps):
             name = step.argval
             if not isinstance(name, str):
                 continue
             if step.opname == "LOAD_GLOBAL":
                 self._inspect_global(name)
-            elif name in self.task.forbid and step.opname in _NAMING:
+            elif name in self.task.forbid and _is_use(step, steps[index + 1 :]):
                 self.borrowed = self.borrowed or name
 
     def _inspect_global(self, name: str) -> None:
@@ -113,7 +114,13 @@ class Watch:
                 self.borrowed = self.borrowed or name
 
 
-_NAMING = ("LOAD_ATTR", "LOAD_METHOD", "IMPORT_FROM", "LOAD_CONST")
+def _is_use(step: dis.Instruction, rest: list[dis.Instruction]) -> bool:
+    if step.opname != "IMPORT_FROM":
+        return step.opname in ("LOAD_ATTR", "LOAD_METHOD", "LOAD_CONST")
+    # An import alone is harmless. It counts if the name that it is stored under comes up again.
+    local = [later.argval for later in rest if "FAST" in later.opname or "DEREF" in later.opname]
+    names = [name for one in local for name in (one if isinstance(one, tuple) else [one])]
+    return not names or names[0] in names[1:]
 
 
 def _library_name(module: str) -> str:

@@ -1,5 +1,7 @@
 """The `likelab` command. Each command imports what it needs when it runs, to keep --help quick."""
 
+import io
+import sys
 from typing import Any
 
 import click
@@ -20,6 +22,8 @@ class Commands(click.Group):
 @click.version_option(package_name="likelab")
 def main() -> None:
     """Likelihood Lab: a course from the logistic function to EM. New here? `likelab start`."""
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a narrow encoding must not choke on θ or a name
+        sys.stdout.reconfigure(errors="backslashreplace")
 
 
 for module in learner, author, grade, export, teach:

@@ -26,4 +26,28 @@ def start(arguments: tuple[str, ...]) -> None:
     open_lab(work, f"/lab/tree/{first}/{first}.ipynb", arguments[named:])
 
 
-COMMANDS: list[click.Command] = [start]
+@click.command()
+@click.argument("work", metavar="[DIR]", default=WORK, type=click.Path(path_type=Path))
+def progress(work: Path) -> None:
+    """Show what is passed, attempted and next in DIR (default work/)."""
+    from likelab.study.progress import as_text, standings
+
+    if not (found := standings(work)):
+        raise click.ClickException(f"There are no lessons in {work}. `likelab start` copies them.")
+    click.echo(as_text(found))
+
+
+@click.command()
+@click.argument("lesson")
+@click.argument("work", metavar="[DIR]", default=WORK, type=click.Path(path_type=Path))
+@click.option("--blank", is_flag=True, help="Start afresh, without your answers.")
+def renew(lesson: str, work: Path, blank: bool) -> None:
+    """Get the newest edition of LESSON, with your answers. The old file is kept."""
+    from likelab.study import renewing
+
+    new, old = renewing.renew(lesson, work, blank)
+    click.echo(f"Renewed {new}. If it is open in JupyterLab, use File > Reload Notebook from Disk.")
+    click.echo(f"Your old notebook is now {old}.")
+
+
+COMMANDS: list[click.Command] = [start, progress, renew]

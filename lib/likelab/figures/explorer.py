@@ -42,10 +42,13 @@ class Explorer:
         # Sizes are fixed, so that nothing on the page jumps as the picture and the text change.
         width, height = figure.canvas.get_width_height()
         fit = {"max_width": "100%", "height": "auto", "align_self": "flex-start"}
-        self.image = widgets.Image(width=width, height=height, tooltip=alt, layout=fit)
+        self.image = widgets.Image(width=width, height=height, layout=fit)
         self.readout = widgets.HTML(layout={"min_height": "3.2em", "max_width": f"{width}px"})
         row = widgets.Box([*extras, *controls.values()], layout={"flex_flow": "row wrap"})
-        self.box = widgets.VBox([row, self.image, self.readout])
+        # An Image widget has no alternative text, so screen readers get it from a neighbour.
+        spoken = widgets.HTML(f'<span role="img" aria-label="{escape(alt)}"></span>')
+        spoken.layout = {"height": "0", "margin": "0"}
+        self.box = widgets.VBox([row, spoken, self.image, self.readout])
         self.redraw()
         # The browser holds back a control's changes while the kernel is busy, and then sends the
         # latest alone. Drawing within the callback therefore never builds up a queue of frames.

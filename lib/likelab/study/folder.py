@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import shutil
 from pathlib import Path
 
 from likelab import course
@@ -30,13 +29,13 @@ def fill(work: Path) -> list[str]:
         new = not course.notebook_in(own).exists()
         # A key belongs with its edition of the notebook, so a new notebook brings its own.
         if new or not (own / course.KEY_FILE).exists():
-            copy(release / course.KEY_FILE, own / course.KEY_FILE)
+            store(own / course.KEY_FILE, (release / course.KEY_FILE).read_bytes())
         if new:
-            copy(course.notebook_in(release), course.notebook_in(own))
+            store(course.notebook_in(own), course.notebook_in(release).read_bytes())
             added.append(release.name)
     for sheet in source.glob("*.md"):
         if not (work / sheet.name).exists():
-            copy(sheet, work / sheet.name)
+            store(work / sheet.name, sheet.read_bytes())
     return added
 
 
@@ -52,9 +51,9 @@ def outdated(work: Path) -> list[str]:
     return [lesson.name for lesson in releases() if version(lesson) != version(work / lesson.name)]
 
 
-def copy(source: Path, target: Path) -> None:
+def store(target: Path, content: bytes) -> None:
     """All or nothing, since half a notebook would later be taken for the learner's own."""
     target.parent.mkdir(parents=True, exist_ok=True)
     partial = target.with_name(f".{target.name}.partial")
-    shutil.copyfile(source, partial)
+    partial.write_bytes(content)
     partial.replace(target)

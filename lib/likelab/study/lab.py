@@ -13,13 +13,14 @@ SETTINGS = Path(__file__).parent / "lab_settings"
 def open_lab(root: Path, url: str, arguments: Sequence[str] = ()) -> None:
     """Serve `root` with `url` as the first page, until the user stops the server."""
     from jupyterlab.labapp import LabApp
-    from traitlets.config import Config
 
     # nbgrader looks for alembic on the PATH, and for its settings in the current folder.
     os.environ["PATH"] = sysconfig.get_path("scripts") + os.pathsep + os.environ.get("PATH", "")
     os.chdir(root)
-    defaults = {
-        "ServerApp": {"root_dir": os.getcwd(), "default_url": url},
-        "LabApp": {"default_url": url, "app_settings_dir": str(SETTINGS)},
-    }
-    LabApp.launch_instance(list(arguments), config=Config(defaults))
+    defaults = {"default_url": url, "app_settings_dir": SETTINGS}
+    options = [
+        f"--LabApp.{name}={value}"
+        for name, value in defaults.items()
+        if not any(name in argument for argument in arguments)
+    ]
+    LabApp.launch_instance([*options, *arguments])
