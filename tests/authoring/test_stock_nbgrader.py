@@ -51,7 +51,7 @@ def root(tmp_path_factory):
     students = {
         "solved": right | {"sigmoid": right["sigmoid"] + "\n\nsigmoid(-1000)"},
         "blank": {},
-        "memorised": dict(memorised()),
+        "memorised": dict(memorised()) | {"reading-a-weight": "Words."},
         "slipped": right | {"sigmoid": right["sigmoid"].replace("-z", "z")},
     }
     for student, answers in students.items():

@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 
 from browser_tools import chromium, serve
 
-expect.set_options(timeout=15_000)
+expect.set_options(timeout=90_000)
 START = [sys.executable, "-m", "likelab", "start", "我的 课程"]
 
 

@@ -85,6 +85,7 @@ def verdict(source, declared=True, seconds=None):
         (SIGMOID + "return 1 / (1 + np.exp(-np.clip(z, -15, 15)))", "imprecise", "close"),
         ("def logit(p): return np.log10(p / (1 - p))", "constant_factor", "base 10"),
         ("def with_ones(f): return np.vstack([np.ones(len(f)), f.T])", "transposed", "rows"),
+        ("def log_likelihood(t, X, y): return np.nan", "not_a_number", "NaN"),
         (CLIMB + "return theta", "wrong_parts", "Return 2 values"),
         (CLIMB + "return k, theta", "parts_swapped", "order"),
         (CLIMB + "return -theta, k", "sign_flipped", "first value"),
@@ -164,6 +165,7 @@ def test_right_answers_pass(source, capsys):
         "import statsmodels.api as sm\ndef gradient(t, X, y): return sm.Logit(y, X).score(t)",
         "from sklearn.metrics import log_loss\n"
         "def log_likelihood(t, X, y): return -log_loss(y, sigmoid(X @ t), normalize=False)",
+        "def numerical_gradient(f, theta): return gradient(theta, *f.args[1])",
         "from likelab.figures.hills import heights\n"
         "def log_likelihood(t, X, y): return heights(t, X, y)",
     ],

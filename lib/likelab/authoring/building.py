@@ -98,7 +98,8 @@ def _key_state(path: Path, new: Key) -> str:
         return "edited"
     # The version vouches for the text. Numbers differ in their last digits between processors.
     alike = (old.version, list(old.exercises)) == (new.version, list(new.exercises)) and all(
-        same(_numbers(before), _numbers(after), Tolerance(1e-6, 1e-7))
+        replace(before.task, cases=()) == replace(after.task, cases=())
+        and same(_numbers(before), _numbers(after), Tolerance(1e-6, 1e-7))
         for before, after in zip(old.exercises.values(), new.exercises.values())
     )
     return "current" if alike else "stale"

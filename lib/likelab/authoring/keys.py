@@ -75,7 +75,8 @@ def _task(lesson: Lesson, name: str, seed: int) -> Task:
     if not cases or any(isinstance(item, Other) for case in cases for item in case):
         raise _fault(declared.inputs, "yield small arrays, numbers, text or function(name)")
     earlier = tuple(order[: order.index(name)])
-    rules = declared.forbid, declared.allow, declared.no_overflow
+    barred = tuple(other for other in declared.forbid if other in lesson.right and other != name)
+    rules = declared.forbid, barred, declared.allow, declared.no_overflow
     return Task(name, parameters, tuple(cases), earlier, *rules)
 
 

@@ -70,7 +70,11 @@ def _stacked(got: Any) -> Any:
 
 def _best_order(got: tuple[Any, ...], due: tuple[Any, ...], tolerance: Tolerance) -> Any:
     parts = tolerance.any_order
-    if not all(is_numeric(got[i]) and got[i].shape == due[i].shape for i in parts):
+    if not all(is_numeric(got[i]) and is_numeric(due[i]) for i in parts):
+        return got
+    if not all(got[i].shape == due[i].shape != () for i in parts):
+        return got
+    if len({len(got[i]) for i in parts}) > 1:  # as in the results of a declared mistake
         return got
 
     def distance(order: tuple[int, ...]) -> float:

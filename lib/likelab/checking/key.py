@@ -20,6 +20,7 @@ class Task(Struct, frozen=True, omit_defaults=True):
     cases: tuple[tuple[Plain, ...], ...]  # smallest first
     earlier: tuple[str, ...] = ()  # the exercises before this one
     forbid: tuple[str, ...] = ()  # functions that would do the whole job
+    barred: tuple[str, ...] = ()  # those of them that the lesson itself defines
     allow: tuple[str, ...] = ()  # libraries that are fair here, though not as a rule
     no_overflow: bool = False  # whether an overflow on the way fails, even if the result is right
 

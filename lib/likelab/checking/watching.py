@@ -90,10 +90,10 @@ class Watch:
 
     def _inspect_global(self, name: str) -> None:
         value = self.namespace.get(name)
-        if name in self.task.earlier:
+        if name in self.task.barred:
+            self.borrowed = self.borrowed or name
+        elif name in self.task.earlier:
             self.uses.add(name)
-            if name in self.task.forbid:
-                self.borrowed = self.borrowed or name
         elif isinstance(value, np.ndarray | int) and (len(name) == 1 or not name.isupper()):
             self.reads.add(name)
         else:

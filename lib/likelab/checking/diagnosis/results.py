@@ -24,7 +24,12 @@ class Results:
 
     def got_is(self, of_due: Callable[[np.ndarray], Any]) -> bool:
         """Whether what came back is, in every case, this function of what was due."""
-        return replace(self, due=[np.asarray(of_due(due * 1.0)) for due in self.due]).agree()
+        image = [np.asarray(of_due(due * 1.0)) for due in self.due]
+        # NaN, infinity and underflow to 0 arise in too many ways to point to one.
+        telling = all(np.isfinite(a).all() for a in image) and any(
+            (abs(a) > 1e-6).any() for a in image
+        )
+        return telling and replace(self, due=image).agree()
 
     def part(self, of_got: int, of_due: int) -> Results:
         """One part of results that have several."""

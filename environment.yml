@@ -1,0 +1,38 @@
+# conda env create -f environment.yml && conda activate likelab && likelab start
+name: likelab
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python>=3.11
+  - charset-normalizer>=3.3
+  - click>=8.1
+  - contourpy>=1.2
+  - dateparser>=1.2
+  - ipywidgets>=8.1
+  - jinja2>=3.1
+  - jupyterlab>=4.2
+  - jupytext>=1.16
+  - latex2mathml>=3.77
+  - markdown-it-py>=3
+  - matplotlib-base>=3.9
+  - mdit-py-plugins>=0.4
+  - msgspec>=0.19
+  - nbgrader>=0.9.5
+  - nbval>=0.11
+  - nh3>=0.3
+  - numpy>=2.0
+  - pandas>=2.2
+  - pillow>=10
+  - psutil>=5.9
+  - pygments>=2.17
+  - python-dateutil>=2.9
+  - python-tzdata
+  - scikit-learn>=1.8
+  - scipy>=1.13
+  - statsmodels>=0.14
+  - threadpoolctl>=3.1
+  - pip
+  - pip:
+      # This project, and the confinement libraries that it needs on Linux.
+      - -e .
