@@ -82,6 +82,18 @@ def no_exponential(y, mu):
     return mu**y / factorial(y)
 
 
+@poisson_pmf.mistake
+def product_for_power(y, mu):
+    """You multiplied the mean by the count. It is raised to that power, with `**`."""
+    return mu * y * np.exp(-mu) / factorial(y)
+
+
+@poisson_pmf.mistake
+def factorial_of_mean(y, mu):
+    """You divided by the factorial of the mean. It is the events that can come in any order."""
+    return mu**y * np.exp(-mu) / factorial(mu)
+
+
 @exercise(
     points=2,
     hints=[
@@ -149,6 +161,25 @@ def logged_twice(y, mu):
 def summed(y, mu):
     """You added the terms up into a log-likelihood. Return one log probability for each count."""
     return right.poisson_log_pmf(y, mu).sum()
+
+
+@poisson_log_pmf.mistake
+def one_outside(y, mu):
+    """The 1 is outside the brackets of `gammaln`. It is the argument that must be shifted."""
+    return y * np.log(mu) - mu - gammaln(y) + 1
+
+
+@poisson_log_pmf.mistake
+def power_overflows(y, mu):
+    """Right for small counts, but μ to the power y overflows for large ones. The log of a power is
+    a product."""
+    return np.log(mu**y) - mu - gammaln(y + 1)
+
+
+@poisson_log_pmf.mistake
+def mean_logged(y, mu):
+    """You subtracted log μ. The log of the exponential factor is just its exponent."""
+    return y * np.log(mu) - np.log(mu) - gammaln(y + 1)
 
 
 @exercise(
@@ -317,6 +348,19 @@ def exposure_logged(theta, X, y, exposure):
     return X.T @ (y - np.log(exposure) * np.exp(X @ theta))
 
 
+@poisson_gradient.mistake
+def least_squares(theta, X, y, exposure):
+    """You compared the counts with the scores, as least squares would. Compare them with the
+    expected counts."""
+    return X.T @ (y - X @ theta)
+
+
+@poisson_gradient.mistake
+def offset_not_logged(theta, X, y, exposure):
+    """Your mean adds the exposure itself to the score. The offset is its log."""
+    return X.T @ (y - np.exp(X @ theta + exposure))
+
+
 @exercise(
     points=2,
     hints=[
@@ -370,6 +414,13 @@ def exposure_as_weight(theta, X, exposure):
     return weighted(X, exposure)
 
 
+@poisson_hessian.mistake
+def total_as_weight(theta, X, exposure):
+    """You multiplied by the total of all the means. Each row needs its own μ, before the rows are
+    added up."""
+    return -right.expected_counts(theta, X, exposure).sum() * X.T @ X
+
+
 @exercise(
     points=2,
     hints=[
@@ -384,14 +435,14 @@ def smoking_ratio(rng):
 
 @smoking_ratio.mistake
 def no_interaction(theta, age):
-    """This is the ratio in "age group 0". Smoking also switches on the feature smoker × age."""
-    return np.exp(theta[3])
+    """Your ratio ignores age. Smoking also switches on the feature smoker × age."""
+    return np.full(len(age), np.exp(theta[3]))
 
 
 @smoking_ratio.mistake
 def interaction_without_age(theta, age):
     """Your ratio is the same at every age. For a smoker the last feature is the age, not 1."""
-    return np.exp(theta[3] + theta[4])
+    return np.full(len(age), np.exp(theta[3] + theta[4]))
 
 
 @smoking_ratio.mistake
@@ -431,9 +482,28 @@ def counted_from_one(theta, age):
     return np.exp(theta[2] + theta[3] * age)
 
 
+@smoking_ratio.mistake
+def one_number(theta, age):
+    """You returned one number, the ratio in "age group 0". Smoking also switches on the feature
+    smoker × age, so each age has its own ratio."""
+    return np.exp(theta[3])
+
+
+@smoking_ratio.mistake
+def age_times_both(theta, age):
+    """You multiplied both weights by the age. The feature `smoker` is 1 at every age."""
+    return np.exp((theta[3] + theta[4]) * age)
+
+
+@smoking_ratio.mistake
+def age_outside(theta, age):
+    """The age multiplies your whole ratio. It belongs in the score, with the interaction's
+    weight."""
+    return np.exp(theta[3] + theta[4]) * age
+
+
 @exercise(
     points=2,
-    forbid=["kl_div"],
     hints=[
         "Build the vector of terms in the square brackets first. Then add up, and double.",
         "In `xlogy(a, b)`, a is the count and b is the ratio. It takes the log itself.",
@@ -492,6 +562,18 @@ def no_ideal(y, mu):
     """This is −2L. For counts even the ideal model has an L below 0, and the deviance is measured
     from there."""
     return -2 * right.poisson_log_pmf(y, mu).sum()
+
+
+@poisson_deviance.mistake
+def ratio_upside_down(y, mu):
+    """The ratio in the log is upside down: the count goes on top."""
+    return 2 * np.sum(-xlogy(y, y / mu) - (y - mu))
+
+
+@poisson_deviance.mistake
+def count_twice(y, mu):
+    """You multiplied by the count twice. `xlogy(a, b)` has multiplied by a already."""
+    return 2 * np.sum(y * xlogy(y, y / mu) - (y - mu))
 
 
 @exercise(
@@ -555,3 +637,28 @@ def centred(y, mu, weight_count):
     """You measured the residuals from their own average, as `np.var` does. Square them as they
     are, and divide their sum by the degrees of freedom."""
     return np.var((y - mu) / np.sqrt(mu))
+
+
+@dispersion.mistake
+def centred_with_ddof(y, mu, weight_count):
+    """The divisor is right, but you measured the residuals from their own average, as `np.var`
+    does. Square them as they are."""
+    return np.var((y - mu) / np.sqrt(mu), ddof=weight_count)
+
+
+@dispersion.mistake
+def brackets_missing(y, mu, weight_count):
+    """You divided by m, and then subtracted. The degrees of freedom need brackets round them."""
+    return np.sum((y - mu) ** 2 / mu) / len(y) - weight_count
+
+
+@dispersion.mistake
+def square_of_sum(y, mu, weight_count):
+    """You squared the sum of the residuals. Square each one first, and then add."""
+    return np.sum((y - mu) / np.sqrt(mu)) ** 2 / (len(y) - weight_count)
+
+
+@dispersion.mistake
+def not_divided(y, mu, weight_count):
+    """This is the sum of the squares. Divide it by the degrees of freedom."""
+    return np.sum((y - mu) ** 2 / mu)

@@ -68,6 +68,18 @@ def no_log(eta):
     return 1 + np.exp(eta)
 
 
+@bernoulli_a.mistake
+def one_in_exponent(eta):
+    """You have e where 1 belongs. `np.logaddexp` takes the exponential of both its arguments."""
+    return np.logaddexp(1, eta)
+
+
+@bernoulli_a.mistake
+def poisson_a(eta):
+    """This is the odds, which is the Poisson family's a. The Bernoulli family has its own."""
+    return np.exp(eta)
+
+
 @exercise(
     points=1,
     hints=[
@@ -127,6 +139,12 @@ def total_subtracted(eta, values, base):
 def bernoulli_normaliser(eta, values, base):
     """You used the Bernoulli family's a. Each base has its own: whatever makes the total 1."""
     return base * np.exp(values * eta - right.bernoulli_a(eta))
+
+
+@tilt.mistake
+def base_in_exponent(eta, values, base):
+    """The base is inside your exponential. It multiplies from outside."""
+    return shares(np.exp(base * values * eta))
 
 
 @exercise(
@@ -195,6 +213,32 @@ def cloglog_one_log(theta, X, link):
 def logit_gives_odds(theta, X, link):
     """Three links are right. For the logit you returned the odds, and the mean is a probability."""
     return except_for("logit", np.exp, theta, X, link)
+
+
+@predict_mean.mistake
+def always_log(theta, X, link):
+    """You undo a log, whichever link is asked for. Each of the four needs its own inverse."""
+    return np.exp(X @ theta)
+
+
+@predict_mean.mistake
+def always_logit(theta, X, link):
+    """You undo a logit, whichever link is asked for. Each of the four needs its own inverse."""
+    return right.sigmoid(X @ theta)
+
+
+@predict_mean.mistake
+def cloglog_negated(theta, X, link):
+    """Three links are right. For cloglog you have −μ: the last subtraction is the wrong way
+    round."""
+    return except_for("cloglog", lambda z: np.exp(-np.exp(z)) - 1, theta, X, link)
+
+
+@predict_mean.mistake
+def cloglog_falls(theta, X, link):
+    """Three links are right. Your cloglog mean falls as the score rises: the score has a minus sign
+    that it should not have."""
+    return except_for("cloglog", lambda z: 1 - np.exp(-np.exp(-z)), theta, X, link)
 
 
 @exercise(
@@ -274,6 +318,20 @@ def always_poisson(theta, X, y, family, offset):
 def always_bernoulli(theta, X, y, family, offset):
     """This is the Bernoulli answer, whatever the family. Call the `family` that is passed in."""
     return right.glm_derivatives(theta, X, y, right.bernoulli_family, offset)
+
+
+@glm_derivatives.mistake
+def no_weights(theta, X, y, family, offset):
+    """The gradient is right, but the Hessian treats all rows alike. Weight each by its variance."""
+    return derivatives(X, y - family(X @ theta + offset)[0], np.ones(len(y)))
+
+
+@glm_derivatives.mistake
+def offset_on_mean(theta, X, y, family, offset):
+    """You added the offset to the means. It is added to the scores, before they go into
+    `family`."""
+    mu, variance = family(X @ theta)
+    return derivatives(X, y - mu - offset, variance)
 
 
 @exercise(
@@ -366,6 +424,19 @@ def derivatives_once(X, y, family, offset, steps):
     return with_errors(theta, right.glm_derivatives(theta, X, y, family, offset)[1])
 
 
+@fit_glm.mistake
+def one_step_extra(X, y, family, offset, steps):
+    """You take one step too many. The last Hessian is only for the standard errors: do not move
+    again."""
+    return right.fit_glm(X, y, family, offset, steps + 1)
+
+
+@fit_glm.mistake
+def no_offset(X, y, family, offset, steps):
+    """This is the fit with no offset. Pass `offset` on to `glm_derivatives`."""
+    return right.fit_glm(X, y, family, 0, steps)
+
+
 @exercise(
     points=2,
     hints=[
@@ -426,6 +497,20 @@ def eta_for_probability(eta, trials):
     return trials * eta, trials * eta * (1 - eta)
 
 
+@binomial_family.mistake
+def one_derivative_short(eta, trials):
+    """You returned a and its slope. The mean is the first derivative, and the variance the
+    second."""
+    return trials * right.bernoulli_a(eta), trials * right.sigmoid(eta)
+
+
+@binomial_family.mistake
+def no_ceiling(eta, trials):
+    """These are Poisson means and variances, which have no ceiling. η is the log-odds of p, not its
+    log."""
+    return trials * np.exp(eta), trials * np.exp(eta)
+
+
 @exercise(
     points=2,
     hints=[
@@ -475,6 +560,12 @@ def not_shifted(signal, lags):
 def first_value_lost(signal, lags):
     """The first value of the signal never appears. When t equals j, the entry is `signal[0]`, not 0."""
     return np.tril(right.lagged(signal, lags), -1)
+
+
+@lagged.mistake
+def one_column_extra(signal, lags):
+    """There is one column too many. Lag 0 counts as one, so the last lag is `lags - 1`."""
+    return right.lagged(signal, lags + 1)
 
 
 @exercise(
@@ -564,6 +655,13 @@ def tie_does_not_fire(current, keep, thresholds):
 def fixed_threshold(current, keep, thresholds):
     """Your threshold is always 1. Each step has its own, in `thresholds`."""
     return right.integrate_and_fire(current, keep, np.ones(len(current)))
+
+
+@integrate_and_fire.mistake
+def first_step_skipped(current, keep, thresholds):
+    """The first current is never used, as when a loop starts at 1. The voltage is 0 before step 0,
+    and step 0 follows the rules like any other."""
+    return right.integrate_and_fire(np.append(0, current[1:]), keep, thresholds)
 
 
 @exercise(

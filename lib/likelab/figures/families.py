@@ -93,17 +93,20 @@ def tilting() -> Explorer:
 def distribution_and_link() -> Explorer:
     figure, ax = panels(height=3.6)
     ax.set(xlabel="feature x", ylabel="y", xlim=(-2.4, 2.9), ylim=(-4, 9))
-    ax.axhline(0, color=GREY, linewidth=0.6)
     xs, stations = np.linspace(-2.4, 2.9, 160), np.arange(-2, 3)
     spread = LineCollection([], color=BLUE, label="the distribution of y")
     ax.add_collection(spread)
     (curve,) = ax.plot([], [], color=INK, linewidth=2, label="the mean μ")
     (beyond,) = ax.plot([], [], "x", color=ORANGE, markevery=4, label="an impossible mean")
     figure.legend(loc="outside upper center", ncols=3, frameon=False)
+    ax.locator_params("y", integer=True, nbins=7)
+    figure.canvas.draw()  # lays out the y axis, which moves, while it still has a place
+    figure.set_layout_engine("none")
 
     def update(name: str, link: str, weight: float) -> str:
         family, inverse = FAMILIES[name], INVERSE_LINKS[link]
         low, high = family.means
+        ax.set_ylim((-1.2, 2.2) if high == 1 else (-4, 9))
         means, strokes = inverse(0.25 + weight * xs), []
         possible = (low < means) & (means < high)
         curve.set_data(xs, np.where(possible, means, np.nan))
@@ -126,7 +129,7 @@ def distribution_and_link() -> Explorer:
         "weight": slider("weight θ₁", 0, 0.8, 0.7, 0.1),
     }
     alt = "The mean as a curve in x, with the distribution of y drawn sideways at five places."
-    return Explorer(figure, [spread, curve, beyond], update, controls, alt)
+    return Explorer(figure, [spread, curve, beyond, ax.yaxis], update, controls, alt)
 
 
 def six_rings(

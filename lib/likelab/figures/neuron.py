@@ -15,19 +15,23 @@ HISTORY, REPLAYS, IN_VIEW = 8, 400, 20
 JITTERS = {"0.3, as above": 0.3, "0.15": 0.15, "0.05": 0.05}
 
 
-def recording(light: np.ndarray, voltages: np.ndarray, spikes: np.ndarray) -> Picture:
-    figure, axes = panels(rows=3, height=3.6, sharex=True, height_ratios=[2, 3, 0.8])
+def recording(
+    light: np.ndarray, voltages: np.ndarray, thresholds: np.ndarray, spikes: np.ndarray
+) -> Picture:
+    figure, axes = panels(rows=3, height=4, sharex=True, height_ratios=[2, 5, 1])
     times, fired = STEP_MS * np.arange(SECOND), spikes[:SECOND] > 0
     axes[0].step(times, light[:SECOND], color=GREY, linewidth=1)
     axes[1].plot(times, voltages[:SECOND], color=BLUE, linewidth=1.2)
-    axes[1].plot(times[fired], voltages[:SECOND][fired], "o", color=INK, markersize=3)
-    axes[1].axhline(1, color=ORANGE, linestyle="--", linewidth=1, label="average threshold")
+    axes[1].plot(
+        times[fired], voltages[:SECOND][fired], "o", color=INK, markersize=3, label="spike"
+    )
+    axes[1].plot(times, thresholds[:SECOND], "_", color=ORANGE, markersize=3, label="threshold")
     axes[2].vlines(times[fired], 0, 1, color=INK)
     axes[2].set(xlabel="time (ms)", yticks=[], xlim=(0, STEP_MS * SECOND))
     for ax, name in zip(axes, ("light", "voltage", "spikes")):
         ax.set_ylabel(name)
     figure.align_ylabels()
-    figure.legend(loc="outside upper right", frameon=False)
+    figure.legend(loc="outside upper right", ncols=2, frameon=False, markerscale=2)
     return Picture(figure, "One second of flickering light, the neuron's voltage, and its spikes.")
 
 
@@ -45,7 +49,7 @@ def filters(truth: np.ndarray, theta: np.ndarray, errors: np.ndarray) -> Picture
     ax.set(xlabel="how long ago the light was seen (ms)", ylabel="weight")
     ax.legend(loc="upper right")
     if not len(past):
-        return Picture(figure, "The fitted filter has the true one's two lobes, but runs early.")
+        return Picture(figure, "The fitted weights for each lag of the light, and the true filter.")
     axes[1].axhline(1, color=GREY, linewidth=0.6)
     axes[1].plot(STEP_MS * np.arange(1, len(past) + 1), np.exp(past), "s-", color=ORANGE)
     axes[1].set(xlabel="time since a spike (ms)", ylabel="factor on the rate, exp(weight)")
@@ -71,7 +75,7 @@ def _imitation(seen: np.ndarray, spikes: np.ndarray, history: int) -> np.ndarray
     """Fit a GLM to a recording, and draw its spikes for replays of the first second."""
     from likelab.models import fit_poisson
 
-    # A quiet neuron never fires twice running, and that weight needs a penalty to stay finite.
+    # With little jitter it never fires twice running, so a weight needs a penalty to stay finite.
     features = np.column_stack([seen, _past(spikes, history + 1)[:, 1:]])
     fit = fit_poisson(features, spikes, l2=0.01)
     on_light, on_spikes = np.split(fit.coef, [seen.shape[1]])

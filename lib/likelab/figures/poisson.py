@@ -59,8 +59,8 @@ def arrivals() -> Explorer:
     bars = tally.stairs(0 * COUNTS, edges, fill=True, color=SKY, label="the minutes so far")
     (dots,) = tally.plot([], [], "o", color=INK, markersize=4, label="Poisson distribution")
     tally.set(xlabel="calls in a minute", ylabel="share of the minutes", xlim=edges[[0, -1]])
-    tally.set_ylim(0, 0.35)
-    tally.locator_params("y", nbins=3)
+    tally.set_ylim(0, 0.2)  # with the widest tick labels that it will need
+    tally.locator_params("y", nbins=4, steps=[1, 2, 5, 10])
     tally.legend(loc="upper right", frameon=False)
     # The height axis moves too, so the layout is settled while the axis still has a place in it.
     figure.canvas.draw()
@@ -102,7 +102,7 @@ def shapes(pmf: Callable[[np.ndarray, float], Any]) -> Picture:
         ax.set(title=f"μ = {mean:.0f}", xlabel="count y")
     axes[0].set_ylabel("probability")
     return Picture(
-        figure, "Poisson distributions with means 1, 3 and 10: ever wider and more even."
+        figure, "Poisson distributions with means 1, 3 and 10: wider and more symmetric."
     )
 
 
