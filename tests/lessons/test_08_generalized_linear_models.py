@@ -92,7 +92,7 @@ def test_the_filter_is_recovered_only_with_the_spike_history():
         weights = names["fit_glm"](X, names["spikes"], family, names["no_offset"], 12)[0]
         means = family(X @ weights)[0]
         assert np.abs(X.T @ (names["spikes"] - means)).max() < 1e-6
-        assert likeness(weights, truth) > 0.99
+        assert likeness(weights, truth) > 0.98 > likeness(names["light_weights"], truth)
         assert (means.min() > 0 and means.max() < 1) == (name == "bernoulli")
 
 
