@@ -100,6 +100,12 @@ def each_word_once(counts, weights, topics):
 
 
 @plsa_log_likelihood.mistake
+def counts_inside_the_log(counts, weights, topics):
+    """You took the log of 0, as happens when the counts go inside the log. They multiply it."""
+    return np.sum(np.log(counts * (weights @ topics)))
+
+
+@plsa_log_likelihood.mistake
 def no_log(counts, weights, topics):
     """You added up the tokens' probabilities. Add their logs."""
     return np.sum(counts * (weights @ topics))
@@ -178,6 +184,13 @@ def topics_in_the_middle(weights, topics):
 
 
 @topic_posterior.mistake
+def reshaped_not_transposed(weights, topics):
+    """`reshape` pours the entries into a new shape in their old order, which mixes the topics up.
+    To swap two axes, transpose."""
+    return right.topic_posterior(weights, topics.reshape(-1, len(topics)).T)
+
+
+@topic_posterior.mistake
 def weights_left_out(weights, topics):
     """Every document gets the same answer. Its own weights, the prior, belong in the product."""
     return right.topic_posterior(np.ones_like(weights), topics)
@@ -239,6 +252,19 @@ def joint_form(counts, Q):
 
 
 @update_weights.mistake
+def totals_as_a_row(counts, Q):
+    """Your totals have shape (m,), so NumPy lines them up with the topics. Keep them as a column."""
+    u = shared_out(counts, Q).sum(axis=1)
+    return u / u.sum(axis=1)
+
+
+@update_weights.mistake
+def summed_over_topics(counts, Q):
+    """You summed over the topics, which only gives the word counts back. Sum over the words."""
+    return shares(counts)
+
+
+@update_weights.mistake
 def summed_over_documents(counts, Q):
     """You summed over the documents, which leaves a row for each word. Sum over the words."""
     return shares(shared_out(counts, Q).sum(axis=0))
@@ -273,6 +299,13 @@ def divided_twice(counts, Q):
 def words_in_rows(counts, Q):
     """The numbers are right, but you have a row for each word. `topics` has a row for each topic."""
     return right.update_topics(counts, Q).T
+
+
+@update_topics.mistake
+def totals_as_a_row(counts, Q):
+    """Your totals have shape (K,), so NumPy lines them up with the words. Keep them as a column."""
+    v = shared_out(counts, Q).sum(axis=0).T
+    return v / v.sum(axis=1)
 
 
 @update_topics.mistake
@@ -533,6 +566,19 @@ def weights_only(counts, weights, topics, a):
     """Only the weights are smoothed. The prior covers the topics too."""
     u, v = right.expected_tokens(counts, weights, topics)
     return shares(u + a), shares(v)
+
+
+@smoothed_step.mistake
+def not_divided(counts, weights, topics, a):
+    """These are the smoothed counts. Divide each row by its total."""
+    return tuple(part + a for part in right.expected_tokens(counts, weights, topics))
+
+
+@smoothed_step.mistake
+def added_to_probabilities(counts, weights, topics, a):
+    """You added a after dividing by the totals, so it swamps the data however much there is. It
+    is an imaginary count: add it before you divide."""
+    return tuple(shares(part + a) for part in right.plsa_em(counts, weights, topics, 1))
 
 
 @smoothed_step.mistake

@@ -50,6 +50,12 @@ def gaps_not_found(values, reference):
 
 
 @fill_missing.mistake
+def choices_swapped(values, reference):
+    """You kept the gaps, and replaced everything else. The two choices are the wrong way round."""
+    return np.where(np.isnan(values), values, np.nanmedian(reference))
+
+
+@fill_missing.mistake
 def filled_with_zero(values, reference):
     """You filled the gaps with 0, which may be far from any real value. Use the median."""
     return np.nan_to_num(values)
@@ -85,6 +91,19 @@ def own_statistics(values, reference):
     """You used the mean and standard deviation of `values` itself. The weights are fitted in the
     units of `reference`, so both must come from there."""
     return unless_constant(values, reference, right.rescale(values, values))
+
+
+@rescale.mistake
+def reference_ignored(values, reference):
+    """This is lesson 00's function: `reference` has no effect on it. Take the mean and the
+    standard deviation from there."""
+    return right.rescale(values, values)
+
+
+@rescale.mistake
+def brackets_missing(values, reference):
+    """Only the mean is divided by the standard deviation. Bracket the subtraction."""
+    return unless_constant(values, reference, values - reference.mean() / reference.std())
 
 
 @rescale.mistake
@@ -153,6 +172,12 @@ def first_level_dropped(reference, least):
 
 
 @levels_to_code.mistake
+def mask_returned(reference, least):
+    """These say which levels to keep. Use them to pick out the levels themselves."""
+    return np.isin(np.unique(reference), right.levels_to_code(reference, least))
+
+
+@levels_to_code.mistake
 def rare_levels_kept(reference, least):
     """The rare levels are still there. Keep only those that occur at least `least` times."""
     return right.levels_to_code(reference, 1)
@@ -199,6 +224,12 @@ def every_label_for_every_row(h, y):
 
 
 @label_losses.mistake
+def labels_pick_rows(h, y):
+    """You used the labels to pick whole rows, as `h[y]` does. Each label picks a column."""
+    return -np.log(h[y])
+
+
+@label_losses.mistake
 def predicted_class(h, y):
     """You used each row's largest probability. The loss uses that of the true class."""
     return -np.log(h.max(axis=1))
@@ -235,6 +266,12 @@ def spread_of_one_row(losses, baseline_losses):
     """Your second number is s, the spread of single rows' gains. Their mean is steadier than that."""
     gains = baseline_losses - losses
     return gains.mean(), gains.std(ddof=1)
+
+
+@mean_gain.mistake
+def gains_not_averaged(losses, baseline_losses):
+    """Your first result is every row's gain. Return their mean."""
+    return baseline_losses - losses, right.mean_gain(losses, baseline_losses)[1]
 
 
 @mean_gain.mistake

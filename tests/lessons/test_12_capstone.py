@@ -1,5 +1,6 @@
-"""Lesson 12 against outside oracles, the numbers in its prose, and the whole of it on other tables."""
+"""Lesson 12 against outside oracles, the numbers in its prose, and runs on other tables."""
 
+import re
 import warnings
 from dataclasses import replace
 
@@ -31,7 +32,7 @@ def run_on(file, reading="", **settings):
         (look,) = (shown for shown in run.shown if hasattr(shown, "controls"))
         for name in look.controls["name"].options[-3:]:
             look.controls["name"].value = name
-    assert "nan" not in run.printed.split() and "inf" not in run.printed
+    assert not re.search(r"\b(nan|inf)\b", run.printed)
     return run
 
 
@@ -82,7 +83,7 @@ def test_answers_agree_with_scipy_and_scikit_learn():
 def test_numbers_in_the_prose_and_the_model_report():
     run = solved("12")
     for text in (
-        "0 = female (165 rows), 1 = male (168 rows)",
+        "female (165 rows)\n  class 1: male (168 rows)",
         "with no target: 11 rows",
         "266 rows to work with, and 67 sealed",
         "[25. 35. 90.]",
@@ -123,7 +124,7 @@ def test_features_learn_nothing_from_rows_outside_the_training_set():
 @pytest.mark.parametrize(
     ("name", "settings", "said"),
     [
-        ("penguins", {"target": "species"}, "Kind: classes"),
+        ("penguins", {"target": "island"}, "Kind: classes"),
         ("breast_cancer", {"target": "malignant"}, "Kind: yes/no"),
         ("horse_kicks", {"target": "deaths", "kind": "count"}, "dispersion 1."),
         ("challenger", {"target": "any_distress", "leave_out": ["n_distressed"]}, "NOT clearly"),
@@ -131,6 +132,13 @@ def test_features_learn_nothing_from_rows_outside_the_training_set():
 )
 def test_the_notebook_runs_on_other_course_tables(name, settings, said):
     assert said in run_on(data.path(name), **settings).printed
+
+
+def test_ratios_are_named_by_class_even_for_a_column_called_intercept(tmp_path):
+    table = data.load("penguins")[["species", "flipper_length_mm"]]
+    file = saved(table.rename(columns={"flipper_length_mm": "intercept"}), tmp_path)
+    ratios = run_on(file, target="species").shown[-1]["ratio"].astype(float)
+    assert ratios["adelie: intercept"] < 1 < ratios["gentoo: intercept"]
 
 
 def test_an_untidy_file_gives_the_same_model_as_a_clean_one(tmp_path):

@@ -201,13 +201,8 @@ def _check_size(features: int, classes: tuple[str, ...]) -> None:
 
 
 def _heading(target: str, kind: str, y: np.ndarray, classes: tuple[str, ...]) -> list[str]:
+    about = [f"  class {k}: {name} ({_rows(np.sum(y == k))})" for k, name in enumerate(classes)]
     if kind == "count":
-        spread = f"from {y.min():,.0f} to {y.max():,.0f}, with mean {y.mean():,.2f}"
-    else:
-        spread = ", ".join(
-            f"{k} = {name} ({_rows(np.sum(y == k))})" for k, name in enumerate(classes)
-        )
-    return [
-        f"Target {target!r}, in {_rows(len(y))}: {spread}.",
-        f"Kind: {kind}, so {MODELS[kind]}.",
-    ]
+        about.append(f"  from {y.min():,.0f} to {y.max():,.0f}, with mean {y.mean():,.2f}")
+        about.append("  Check that these count events: a price or a weight is not a count.")
+    return [f"Target: {target}, in {_rows(len(y))}. Kind: {kind}, so {MODELS[kind]}.", *about]
