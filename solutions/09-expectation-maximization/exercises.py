@@ -87,6 +87,12 @@ def log_missing(joint):
     return joint.sum()
 
 
+@observed_log_likelihood.mistake
+def two_columns_only(joint):
+    """You add only the first two columns. There may be any number of them."""
+    return right.observed_log_likelihood(joint[:, :2])
+
+
 @exercise(
     points=1,
     hints=[
@@ -229,6 +235,13 @@ def not_added_up(values, q):
     return np.log(q * values) - q * np.log(values)
 
 
+@jensen_gap.mistake
+def probabilities_unused(values, q):
+    """You added up the values, and their logs, with no weights. An expectation multiplies each by
+    its probability."""
+    return np.log(values.sum()) - np.log(values).sum()
+
+
 @exercise(
     points=2,
     hints=[
@@ -249,7 +262,7 @@ def not_divided_by_q(Q, joint):
 
 @lower_bound.mistake
 def not_weighted(Q, joint):
-    """The Q in front of the log is missing. The bound is an average of the logs, weighted by Q."""
+    """Your logs are not weighted. Multiply each by its own entry of Q, with `*` and not `@`."""
     return np.sum(np.log(joint / Q))
 
 
@@ -283,6 +296,24 @@ def weighted_by_joint(Q, joint):
 def one_for_each_example(Q, joint):
     """These are the examples' bounds, one each. B is their sum."""
     return np.sum(Q * np.log(joint / Q), axis=1)
+
+
+@lower_bound.mistake
+def mean_of_table(Q, joint):
+    """You took the mean of the table's terms. B is their sum."""
+    return np.mean(Q * np.log(joint / Q))
+
+
+@lower_bound.mistake
+def ratio_of_logs(Q, joint):
+    """You divided one logarithm by another. The log of a fraction is a difference of logs."""
+    return np.sum(Q * np.log(joint) / np.log(Q))
+
+
+@lower_bound.mistake
+def brackets_missing(Q, joint):
+    """Q multiplies only the first of your two logs. It weights their whole difference."""
+    return np.sum(Q * np.log(joint) - np.log(Q))
 
 
 @exercise(
@@ -356,7 +387,8 @@ def divided_by_all_tosses(heads, tosses, Q):
 
 @coin_m_step.mistake
 def heads_per_run(heads, tosses, Q):
-    """This is each coin's average number of heads in a run. A bias is heads for each toss."""
+    """This is each coin's average number of heads in a run, as if a run were one toss. A run has
+    `tosses - heads` tails."""
     return heads @ Q / Q.sum(axis=0)
 
 
@@ -390,6 +422,12 @@ def tails_unweighted(heads, tosses, Q):
 def always_ten_tosses(heads, tosses, Q):
     """Right only for runs of 10 tosses. Use the argument `tosses`."""
     return right.coin_m_step(heads, 10, Q)
+
+
+@coin_m_step.mistake
+def not_divided(heads, tosses, Q):
+    """These are the expected heads, u. Divide them by each coin's expected tosses."""
+    return heads @ Q
 
 
 @exercise(
@@ -457,6 +495,12 @@ def weights_and_biases_swapped(heads, tosses, weights, biases, steps):
     return biases
 
 
+@coin_em.mistake
+def always_ten_tosses(heads, tosses, weights, biases, steps):
+    """Right only for runs of 10 tosses. Pass the argument `tosses` to both steps."""
+    return right.coin_em(heads, 10, weights, biases, steps)
+
+
 @exercise(
     points=2,
     hints=[
@@ -513,6 +557,12 @@ def entropy_subtracted(joint, current_joint):
 def joint_as_q(joint, current_joint):
     """You used `current_joint` itself as Q. Its rows do not sum to 1: make it a posterior first."""
     return right.lower_bound(current_joint, joint)
+
+
+@touching_bound.mistake
+def arguments_swapped(joint, current_joint):
+    """Q and the joint table have each other's roles. `lower_bound` takes Q first."""
+    return right.lower_bound(joint, right.posterior(current_joint))
 
 
 @exercise(
@@ -583,6 +633,33 @@ def heads_over_tails(counts, theta):
 def e_step_only(counts, theta):
     """This is the expected z, so the E-step is right. Now use it to find the new θ."""
     return counts[0] * theta / (2 + theta)
+
+
+@linkage_step.mistake
+def class_four_unused(counts, theta):
+    """x₄ plays no part in your result. Its probability is θ/4, so it joins z among the heads."""
+    return right.linkage_step(counts * [1, 1, 1, 0], theta)
+
+
+@linkage_step.mistake
+def class_four_not_below(counts, theta):
+    """x₄ is missing from the bottom of the fraction, which holds all the heads as well as the
+    tails."""
+    z = counts[0] * theta / (2 + theta)
+    return (z + counts[3]) / (z + counts[1] + counts[2])
+
+
+@linkage_step.mistake
+def top_not_bracketed(counts, theta):
+    """Only x₄ is being divided. Put the whole top of the fraction in brackets."""
+    z = counts[0] * theta / (2 + theta)
+    return z + counts[3] / (z + counts[1:].sum())
+
+
+@linkage_step.mistake
+def counts_typed_in(counts, theta):
+    """Right only for the 197 animals. Take the four numbers from `counts`."""
+    return right.linkage_step(np.array([125, 18, 20, 34]), theta)
 
 
 @exercise(
@@ -701,3 +778,10 @@ def prior_in_every_run(heads, tosses, Q, a, b):
 def other_convention(heads, tosses, Q, a, b):
     """You used a − 1 and b − 1, as books do that write those as the exponents. Ours are a and b."""
     return right.map_m_step(heads, tosses, Q, a - 1, b - 1)
+
+
+@map_m_step.mistake
+def heads_over_tails(heads, tosses, Q, a, b):
+    """You divided the new heads by the new tails, which gives the odds. Divide by both together."""
+    u, w = counted(heads, tosses, Q)
+    return (u + a) / (w + b)

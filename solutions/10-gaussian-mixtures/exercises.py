@@ -124,6 +124,26 @@ def every_pair_of_rows(X, mean, cov):
     return with_distances(X, mean, cov, (X - mean) @ np.linalg.inv(cov) @ (X - mean).T)
 
 
+@gaussian_log_density.mistake
+def brackets_missing(X, mean, cov):
+    """The −½ multiplies only your first term. Put all three in brackets."""
+    return -2 * right.gaussian_log_density(X, mean, cov) - 1.5 * len(mean) * LOG_2PI
+
+
+@gaussian_log_density.mistake
+def determinant_sign(X, mean, cov):
+    """The log-determinant has the wrong sign, as when it is taken of the inverse. A wider Gaussian
+    must be lower."""
+    return right.gaussian_log_density(X, mean, cov) + log_det(cov)
+
+
+@gaussian_log_density.mistake
+def one_deviation_only(X, mean, cov):
+    """Your distance has d only once. After the product with the inverse, multiply by the deviations
+    again."""
+    return with_distances(X, mean, cov, np.sum((X - mean) @ np.linalg.inv(cov), axis=1))
+
+
 @exercise(
     points=2,
     hints=[
@@ -173,6 +193,13 @@ def first_covariance_for_all(X, weights, means, covs):
 def two_components_only(X, weights, means, covs):
     """You always make two columns. There are as many components as there are weights."""
     return right.log_joint(X, weights, means, covs)[:, :2]
+
+
+@log_joint.mistake
+def log_of_a_log(X, weights, means, covs):
+    """Every entry is NaN, as when you take the log of a negative number. `gaussian_log_density`
+    gives a logarithm already."""
+    return np.log(weights * log_densities(X, means, covs))
 
 
 @exercise(
@@ -294,6 +321,22 @@ def whole_likelihood(X, weights, means, covs):
     return np.exp(table - right.log_sum_exp(table).sum())
 
 
+@e_step.mistake
+def divided_by_log(X, weights, means, covs):
+    """You divided the joint probabilities by log p(x). Either stay with logs and subtract, or leave
+    them on both sides."""
+    table = right.log_joint(X, weights, means, covs)
+    return np.exp(table) / right.log_sum_exp(table)[:, None]
+
+
+@e_step.mistake
+def ratio_of_logs(X, weights, means, covs):
+    """This is one log divided by the other. The log of a ratio is a difference, and then the log
+    must be undone."""
+    table = right.log_joint(X, weights, means, covs)
+    return table / right.log_sum_exp(table)[:, None]
+
+
 @exercise(
     points=4,
     any_order=PARTS,
@@ -377,6 +420,14 @@ def all_divided_by_m(X, resp):
     """You divided the means and covariances by m. Only the weights divide by m; the rest, by Nₖ."""
     means = resp.T @ X / len(X)
     covs = [(q * (X - mean).T) @ (X - mean) / len(X) for mean, q in zip(means, resp.T)]
+    return resp.mean(axis=0), means, np.array(covs)
+
+
+@m_step.mistake
+def means_not_divided(X, resp):
+    """Your means are weighted sums, and that spoils the covariances too. Divide each by its Nₖ."""
+    means = resp.T @ X
+    covs = [(q * (X - mean).T) @ (X - mean) / q.sum() for mean, q in zip(means, resp.T)]
     return resp.mean(axis=0), means, np.array(covs)
 
 
@@ -501,13 +552,14 @@ def small_sample_correction(X, rows):
 )
 def best_fit(rng):
     # The rankings put the best start, 0, in each place in turn, so that no fixed choice passes.
-    for m, K, steps, ranking in (12, 2, 1, [1, 0, 2]), (14, 2, 2, [1, 2, 0]), (24, 3, 1, [0, 2, 1]):
+    for m, K, steps, ranking in (12, 2, 1, [1, 0, 2]), (14, 2, 2, [2, 1, 0]), (24, 3, 1, [0, 2, 1]):
         while True:
             X, tries = points(rng, m, 2), rng.permutation(m)[: 3 * K].reshape(3, K)
             fits = all_fits(X, tries, steps)
             before, after = heights(X, all_fits(X, tries, 0)), heights(X, fits)
             clear = np.diff(np.sort(after)).min() > 1e-3 and all(map(well_conditioned, fits))
-            if clear and (steps == 1 or before.argmax() != after.argmax()):
+            overtaken = before.argmax() == np.argsort(after)[1]  # the best start ends second
+            if clear and (steps == 1 or overtaken):
                 yield dict(X=X, tries=tries[np.argsort(-after)[ranking]], steps=steps)
                 break
 
@@ -551,6 +603,13 @@ def likelihood_returned(X, tries, steps):
     return heights(X, all_fits(X, tries, steps)).max()
 
 
+@best_fit.mistake
+def none_returned(X, tries, steps):
+    """Your function gives `None`. Either `return` is missing, or no fit ever beats your first "best
+    so far": L is below 0 here, so that cannot begin at 0."""
+    return None
+
+
 @exercise(
     points=2,
     any_order=PARTS,
@@ -558,6 +617,7 @@ def likelihood_returned(X, tries, steps):
         "The sum over i is Nₖ times the covariance that `m_step` returns.",
         "It is an average again: the real examples' total and the imaginary one's, over how many "
         "examples there now are. Nₖ is a count, not the mixing weight.",
+        "Loop over the components, so that each matrix meets its own Nₖ.",
     ],
 )
 def safe_m_step(rng):
@@ -606,6 +666,12 @@ def weight_for_count(X, resp, S):
 def m_for_count(X, resp, S):
     """You used m as Nₖ. A component owns only its share of the examples."""
     return adjusted(X, resp, lambda cov, N: (len(X) * cov + S) / (len(X) + 1))
+
+
+@safe_m_step.mistake
+def brackets_missing(X, resp, S):
+    """You divide by Nₖ and then add 1. Put the whole bottom of the fraction in brackets."""
+    return adjusted(X, resp, lambda cov, N: (N * cov + S) / N + 1)
 
 
 @exercise(
@@ -668,3 +734,16 @@ def likelihood_not_doubled(L, m, n, K):
 def log_of_features(L, m, n, K):
     """You took the log of n, as books do that call the number of examples n. Here that number is m."""
     return right.bic(L, n, n, K)
+
+
+@bic.mistake
+def weights_not_counted(L, m, n, K):
+    """You have not counted the mixing weights. All but one of them are free."""
+    return right.bic(L, m, n, K) - (K - 1) * np.log(m)
+
+
+@bic.mistake
+def every_number_counted(L, m, n, K):
+    """You count every weight and every entry of each covariance. The last weight, and the entries
+    below the diagonal, are fixed by the rest."""
+    return K * (1 + n + n * n) * np.log(m) - 2 * L

@@ -11,6 +11,7 @@ from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
 from scipy.special import expit
 
+from likelab.errors import LikelabError
 from likelab.figures.canvas import (
     BLUE,
     GREY,
@@ -118,29 +119,39 @@ def player(X: np.ndarray) -> Explorer:
     @lru_cache(maxsize=8)
     def history(*places: float) -> Any:
         start = np.array([0.5, 0.5]), np.reshape(places, (2, 2)), covs
-        return _fit(X, 2, start=start, steps=STEPS, tol=0).history
+        try:
+            return _fit(X, 2, start=start, steps=STEPS, tol=0).history
+        except LikelabError:
+            return _fit(X, 2, start=start, steps=0).history
 
     def update(step: int, length_0: float, wait_0: int, length_1: float, wait_1: int) -> str:
         # Sliders at the same notch must give exactly the same start.
-        seen = history(round(length_0, 1), wait_0, round(length_1, 1), wait_1)[: step + 1]
-        model, heights = seen[-1], [earlier.log_likelihood for earlier in seen]
+        run = history(round(length_0, 1), wait_0, round(length_1, 1), wait_1)
+        heights = [earlier.log_likelihood for earlier in run[: step + 1]]
+        model = run[len(heights) - 1]
         components.show(model.predict_proba(X)[:, 1], model.means, model.covariances)
         curve.set_data(range(len(heights)), heights)
-        now.set_data([step], heights[-1:])
+        now.set_data([len(heights) - 1], heights[-1:])
+        if len(run) == 1:
+            return (
+                "From this start, one component is left with too few eruptions, and collapses "
+                "(you will see why below). Move its mean nearer to the data."
+            )
         gain = f"up by {abs(heights[-1] - heights[-2]):.3f}" if step else "at the start"
         weights = f"{model.weights[0]:.2f} (circles) and {model.weights[1]:.2f} (triangles)"
         return f"Step {step}: L = {heights[-1]:.3f}, {gain}. The weights are {weights}."
 
     controls = {
+        "step": slider("step", 0, STEPS, 0, 1),
         "length_0": slider("mean 0: length", 1.5, 5, 2, 0.1),
         "wait_0": slider("mean 0: wait", 45, 95, 70, 1),
         "length_1": slider("mean 1: length", 1.5, 5, 5, 0.1),
         "wait_1": slider("mean 1: wait", 45, 95, 70, 1),
-        "step": slider("step", 0, STEPS, 0, 1),
     }
     alt = "EM on the eruptions, step by step: ellipses and responsibilities, and the curve of L."
     button = play(controls["step"], 250)
-    button.layout.width = "100%"  # a row of its own, so that each mean's two sliders share one
+    # As wide as a slider, so that each mean's two sliders share a row.
+    button.layout.margin = "2px 239px 2px 2px"
     return Explorer(figure, [*components.artists, curve, now], update, controls, alt, [button])
 
 
