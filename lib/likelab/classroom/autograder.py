@@ -27,11 +27,11 @@ class Plan(Struct, frozen=True):
 
 
 def main(root: Path) -> None:
-    secret, results = root / "source" / RUBRIC, root / "results" / "results.json"
-    plan = msgspec.json.decode(secret.read_bytes(), type=Plan)
+    plan = msgspec.json.decode((root / "source" / RUBRIC).read_bytes(), type=Plan)
+    results = root / "results" / "results.json"
     files = _submitted(root / "submission")
     results.parent.mkdir(exist_ok=True)
-    with results.open("wb") as output, _runner(secret, results) as runner:
+    with results.open("wb") as output, _runner(root) as runner:
         marks = mark_files(plan.rubric, files, runner).marks
         output.write(msgspec.json.encode(report(marks, plan)))
     # Gradescope shows this to the staff alone.
@@ -77,18 +77,21 @@ def _submitted(folder: Path) -> dict[str, Path]:
     }
 
 
-def _runner(secret: Path, results: Path) -> Runner:
+def _runner(root: Path) -> Runner:
+    secret, results, submission = root / "source" / RUBRIC, root / "results", root / "submission"
     try:
-        return open_runner(BEST, [secret, results.parent])
+        return open_runner(BEST, [secret, results])
     except LikelabError:
         if os.geteuid() != 0:
             raise
     # Many containers allow neither bubblewrap nor Landlock. There, close the answers and the
     # results to all but root, and stop being root. Linux then also closes this process's memory
     # and open files to the workers, though they have the same account.
-    for path, mode in (secret, 0o600), (results.parent, 0o700):
+    for path, mode in (secret, 0o600), (results, 0o700):
         os.chown(path, 0, 0)
         path.chmod(mode)
+    for path in submission, *submission.rglob("*"):
+        os.chown(path, NOBODY, NOBODY, follow_symlinks=False)
     os.setgroups([])
     os.setgid(NOBODY)
     os.setuid(NOBODY)

@@ -14,7 +14,7 @@ from likelab.errors import LikelabError
 
 PACKAGE = Path(__file__).resolve().parent.parent
 # By kind, so that a notebook or an editor's backup left among the code is never sent out.
-_SHIPPED = (".py", ".csv", ".json", ".md", ".html", ".css", ".typed")
+_SHIPPED = (".py", ".csv", ".json", ".md")
 
 
 def package_files(parts: Collection[str] = ()) -> dict[str, bytes]:

@@ -22,12 +22,18 @@ from likelab.authoring.notebooks import release_notebook
 from likelab.authoring.recalling import Definition, as_source, recall
 from likelab.checking.key import encode
 from likelab.classroom.bundle import PACKAGE, package_files, write_zip
-from likelab.classroom.earlier import recall_call
 from likelab.errors import LikelabError
+from likelab.grading.earlier import recall_call
 
 # The same in every handout, so that a later one unpacks over an earlier, and shares its set-up.
 FOLDER = "likelab-handout"
 COPIED = ("run.py", "constraints.txt", "LICENSE")
+# No notebook imports these, and authors' helpers may be the very answer to an exercise.
+LEFT_OUT = ("lib/likelab/authoring/", "lib/likelab/classroom/")
+IN_THEIR_PLACE = b"""from likelab.errors import LikelabError
+
+raise LikelabError("This is a handout. That command needs the whole course.")
+"""
 
 
 @dataclass(frozen=True)
@@ -41,7 +47,7 @@ def write_handout(folders: Sequence[Path], output: Path) -> Handout:
     for folder in set(folders) - set(chosen.values()):
         raise LikelabError(f"Two lessons have the same name: {folder} and {chosen[folder.name]}.")
     files = {name: (course.shipped() / name).read_bytes() for name in COPIED}
-    files |= {"pyproject.toml": _project(), "README.md": _readme(list(chosen)), **package_files()}
+    files |= {"pyproject.toml": _project(), "README.md": _readme(list(chosen)), **_package()}
     for root in course.shipped(), *(folder.parent.parent for folder in chosen.values()):
         for sheet in (root / course.RELEASE).glob("*.md"):
             files[f"{course.RELEASE}/{sheet.name}"] = sheet.read_bytes()
@@ -108,6 +114,11 @@ def _answers(definitions: Iterable[Definition]) -> dict[str, list[str]]:
         if definition.exercise and definition.exercise not in found[definition.lesson]:
             found[definition.lesson].append(definition.exercise)
     return dict(sorted(found.items()))
+
+
+def _package() -> dict[str, bytes]:
+    kept = {name: text for name, text in package_files().items() if not name.startswith(LEFT_OUT)}
+    return kept | {f"{folder}__init__.py": IN_THEIR_PLACE for folder in LEFT_OUT}
 
 
 def _project() -> bytes:

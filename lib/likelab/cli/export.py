@@ -91,6 +91,7 @@ def export(
     from likelab.classroom.lateness import Policy
     from likelab.classroom.lms.columns import write_number
     from likelab.classroom.lms.dates import find_zone, read_time
+    from likelab.classroom.reports import write_reports
 
     if not all("=" in pair for pair in matches):
         raise click.BadParameter("write it as SUBMISSION=STUDENT.", param_hint="--match")
@@ -114,6 +115,7 @@ def export(
     filled = fill(sheet, scores_of(results, auto_only), name, others, options)
     output.parent.mkdir(parents=True, exist_ok=True)
     write_atomically(output, filled.data)
+    write_reports(class_dir, results)  # so that feedback never lags behind the grades
 
     for heading, lines in filled.listed.items():
         click.secho(f"{heading.value}:", bold=True)

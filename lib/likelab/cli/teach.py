@@ -53,6 +53,9 @@ def mark(lesson: str, root: Path, arguments: tuple[str, ...]) -> None:
     click.echo(f"Written answers to mark: {sum(len(s.unmarked) for s in results.students)}.")
     click.echo("Marks are saved as you go. To finish, press Ctrl+C here, twice.")
     before = {other: read_results(root, other) for other in graded_lessons(root)}
+    if not any("base_url" in argument or "cookie_options" in argument for argument in arguments):
+        # Formgrader, as the first page, sets a login cookie that its other pages cannot see.
+        arguments = ("--IdentityProvider.cookie_options=path=/", *arguments)
     try:
         open_lab(root, f"/formgrader/gradebook/{quote(name)}/{quote(name)}", arguments)
     finally:
@@ -124,8 +127,9 @@ def demo(folder: Path, lesson: str, lms: str, students: int) -> None:
 
     source = course.find_lesson(lesson)
     made = write_demo(source, folder, lms, students)
-    download, sheet, root, upload, wanted = map(
-        _typed, (made.download, made.sheet, folder / "class", folder / "upload.csv", lesson)
+    download, sheet, root, upload, wanted = (
+        _typed(str(part))
+        for part in (made.download, made.sheet, folder / "class", folder / "upload.csv", lesson)
     )
     click.echo(
         f"Generated {students} students from the mistakes that {source.name} declares, with some "
@@ -139,8 +143,8 @@ def demo(folder: Path, lesson: str, lms: str, students: int) -> None:
     )
 
 
-def _typed(argument: Path | str) -> str:
-    return f'"{argument}"' if os.name == "nt" else shlex.quote(str(argument))
+def _typed(argument: str) -> str:
+    return f'"{argument}"' if os.name == "nt" else shlex.quote(argument)
 
 
 COMMANDS: list[click.Command] = [handout, mark, feedback, gradescope, demo]

@@ -13,6 +13,7 @@ from likelab.checking.verdict import Verdict
 from likelab.errors import LikelabError
 from likelab.grading.attempts import Examiner
 from likelab.grading.confinement import ANY
+from likelab.grading.earlier import Shelf
 from likelab.grading.notebook import Notebook, read_notebook
 from likelab.grading.recovery import recover
 from likelab.grading.runner import Runner, open_runner
@@ -22,10 +23,11 @@ def check_notebook(path: Path, runner: Runner | None = None) -> dict[str, Verdic
     """Every exercise's verdict. Confined where possible: the notebook may be a stranger's."""
     notebook = read_notebook(path)
     key = _key(notebook, path)
-    work = recover(notebook, None, key.exercises, prelude="import numpy as np")
     scripts = {script.name: script for script in path.parent.glob("*.py")}
     with nullcontext(runner) if runner else open_runner(ANY) as active:
         active.next_submission()
+        prelude = Shelf(path.resolve().parent.parent, active).prelude(notebook)
+        work = recover(notebook, None, key.exercises, prelude)
         examiner = Examiner(work, active, scripts)
         return {name: examiner.verdict(practise, key, name) for name in key.exercises}
 

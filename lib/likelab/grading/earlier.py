@@ -7,25 +7,25 @@ import sys
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import get_args
 
 from likelab import course
 from likelab.checking.cards import GREEN, GREY, Card
+from likelab.checking.judging import judge
 from likelab.checking.key import Key
-from likelab.checking.marking import practise
+from likelab.checking.plain import Function
 from likelab.checking.session import practice_key
 from likelab.errors import LikelabError
-from likelab.grading.attempts import Examiner
+from likelab.grading.jobs import Job, Piece
 from likelab.grading.notebook import Notebook, read_notebook
+from likelab.grading.program import Reading
 from likelab.grading.recovery import Work, recover
 from likelab.grading.runner import Runner, open_runner
 
-Wanted = list[tuple[str, str]]  # a lesson, and an exercise of it
-
-_CALL = re.compile(r"^recall\(([^)]*)\)", re.MULTILINE)
+_CALL = re.compile(r"^load_my_answers\(([^)]*)\)", re.MULTILINE)
 _ARGUMENT = re.compile(r"""["'](\w[^"'/\\:\n]*): ([\w, ]+)["']""")
 # Each answer keeps names of its own, so two lessons' helpers never replace each other.
-_LOADER = """import numpy as np
-def _recalled(_name, _source):
+_LOADER = """def _recalled(_name, _source):
     _names = {"__name__": "earlier"}
     exec(_source, _names)
     return _names[_name]
@@ -35,10 +35,10 @@ def _recalled(_name, _source):
 def recall_call(exercises: Mapping[str, Iterable[str]]) -> str:
     """The code that stands in a recall cell for these lessons' answers."""
     lines = "".join(f'    "{lesson}: {", ".join(names)}",\n' for lesson, names in exercises.items())
-    return f"from {__name__} import recall\n\nrecall(\n{lines})"
+    return f"from {__name__} import load_my_answers\n\nload_my_answers(\n{lines})"
 
 
-def recall(*lines: str) -> None:
+def load_my_answers(*lines: str) -> None:
     """Define here your own answers from the notebooks beside this one, if they pass."""
     namespace = sys._getframe(1).f_globals
     loaded, lacking = [], []
@@ -46,7 +46,8 @@ def recall(*lines: str) -> None:
         shelf = Shelf(Path.cwd().parent, runner)
         for lesson, name in _wanted(repr(lines)):
             if statement := shelf.statement(lesson, name):
-                exec(_LOADER + statement, names := {})
+                names: dict[str, object] = {}
+                exec(_LOADER + statement, names)
                 namespace[name] = names[name]
                 loaded.append(f"`{name}`")
             else:
@@ -68,10 +69,11 @@ class Shelf:
     _opened: dict[str, tuple[Key, Work] | None] = field(default_factory=dict)
 
     def prelude(self, notebook: Notebook) -> str:
-        """Code that defines what this notebook's `recall` would."""
+        """Code that imports NumPy, and defines what this notebook's recall cell would."""
         code = "\n".join(cell.source for cell in notebook.cells if cell.kind == "code")
         wanted = _wanted(" ".join(_CALL.findall(code)))
-        return _LOADER + "".join(self.statement(lesson, name) for lesson, name in wanted)
+        lines = "".join(self.statement(lesson, name) for lesson, name in wanted)
+        return f"import numpy as np\n{lines and _LOADER}{lines}"
 
     def statement(self, lesson: str, name: str) -> str:
         """A line that defines the student's answer. Empty unless that answer passes."""
@@ -80,13 +82,15 @@ class Shelf:
         key, work = opened
         if name not in key.exercises or not work.code[name].attempted:
             return ""
-        examiner = Examiner(work, self.runner, {})
-        if not examiner.verdict(practise, key, name).passed:
-            return ""
-        # The examiner leaves a note if it took the helpers as they are at the notebook's end.
-        pieces = work.program.pieces(work.program.needed(name, late=bool(examiner.notes)))
-        source = "\n".join(piece.source for piece in pieces)
-        return f"{name} = _recalled({name!r}, {source!r})\n"
+        exercise, program = key.exercises[name], work.program
+        inputs = (item for case in exercise.task.cases for item in case)
+        passed_in = {item.name.partition(".")[0] for item in inputs if isinstance(item, Function)}
+        for reading in get_args(Reading):
+            pieces = program.pieces(program.needed(name, passed_in, reading=reading))
+            source = "\n".join(piece.source for piece in pieces)
+            if judge(exercise, self.runner.run(Job(exercise.task, (Piece(0, source),)))).passed:
+                return f"{name} = _recalled({name!r}, {source!r})\n"
+        return ""
 
     def _open(self, lesson: str) -> tuple[Key, Work] | None:
         if lesson not in self._opened:
@@ -101,7 +105,8 @@ class Shelf:
         return self._opened[lesson]
 
 
-def _wanted(arguments: str) -> Wanted:
+def _wanted(arguments: str) -> list[tuple[str, str]]:
+    """Each lesson and exercise that the arguments of `load_my_answers` name."""
     return [
         (lesson, name)
         for lesson, names in _ARGUMENT.findall(arguments)

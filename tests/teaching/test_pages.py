@@ -1,0 +1,140 @@
+import re
+import zipfile
+from html.parser import HTMLParser
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from likelab.checking.verdict import Verdict
+from likelab.classroom import overview
+from likelab.classroom.feedback import feedback_page
+from likelab.classroom.lms.entries import Entry
+from likelab.classroom.markup import code, prose
+from likelab.classroom.reports import write_reports
+from likelab.classroom.results import ClassResults, Hand, Item, LessonInfo, StudentResult
+from likelab.grading.marks import CodeMark, Marks, WrittenAnswer
+
+LESSON = LessonInfo(
+    "01-x",
+    "01 · X",
+    "v",
+    (Item("f", 2, section="The slope of $\\sigma$"), Item("g", 3, section="Second")),
+    (Item("why", 4, question="Why is $h < 1$?"),),
+)
+PASSED, BLANK = Verdict("passed", "Right."), Verdict("not_attempted", "Run that cell again.")
+
+
+def mistake(*names):
+    return Verdict("mistake", " ".join(f"About {n}." for n in names), names, (("z", "0.4711"),))
+
+
+def student(id_, f=PASSED, g=PASSED, text="Because.", notes=(), hand=None):
+    exercises = tuple(
+        CodeMark(item.name, verdict, item.max_points * verdict.passed, item.max_points, "x = 1")
+        for item, verdict in zip(LESSON.exercises, (f, g))
+    )
+    marks = Marks("graded", notes, (), exercises, (WrittenAnswer("why", 4, text),))
+    return StudentResult(Entry(id_, f"Student {id_}", "folder", id_), marks, hand or {})
+
+
+def words(page):
+    body = page.decode("utf-8").partition("<body>")[2]
+    return " ".join(re.sub(r"<[^>]+>", " ", body).split())
+
+
+def test_feedback_names_the_mistake_and_its_place_but_no_input():
+    result = student("1", mistake("sign_flipped"), BLANK, notes=("`f` was found elsewhere.",))
+    page = feedback_page(LESSON, result)
+    text = words(page)
+    assert "✗ Sign flipped . About sign_flipped. The lesson explains this under The slope" in text
+    assert "<mi>σ</mi>" in page.decode("utf-8") and "f was found elsewhere." in text
+    assert "Exercises 0 / 5" in text and "Not marked yet – / 4" in text
+    assert "0.4711" not in text and "Run that cell" not in text and "Total" not in text
+
+
+def test_feedback_follows_the_marks_given_by_hand():
+    hands = {"why": Hand(2.5, 1, "Nice $x^2$", changed=True), "f": Hand(1)}
+    text = words(feedback_page(LESSON, student("1", mistake("a"), hand=hands)))
+    assert "Total 7.5 / 9" in text and "changed this score from 0 to 1" in text
+    assert "Marker's comment Nice x 2" in text and "an earlier version" in text
+
+
+def test_mistakes_are_ranked_by_students_and_a_combination_counts_for_both():
+    students = [
+        student("1", mistake("a", "b"), mistake("a")),
+        student("2", mistake("b"), BLANK),
+        student("3", mistake("b"), Verdict("wrong", "No.")),
+        student("4"),
+    ]
+    ranked = overview.ranked_mistakes(LESSON.exercises, students)
+    assert [(m.item.name, m.name, len(m.students)) for m in ranked] == [
+        ("f", "b", 3),
+        ("f", "a", 1),
+        ("g", "a", 1),
+    ]
+    assert ranked[0].message == "About b."
+    text = words(overview.class_report(ClassResults(LESSON, tuple(students))))
+    assert "f 25% (1) 3 0 g 25% (1) 2 1" in text and "Written answers to mark: 4" in text
+
+
+def test_every_score_falls_in_a_bar():
+    assert overview.spread([0, 1.5, 2, 7, -1], 2) == [(0, 2), (1, 1), (2, 2)]
+    bars = overview.spread(range(101), 100)
+    assert len(bars) <= overview.MAX_BARS and sum(count for _, count in bars) == 101
+
+
+def test_a_class_in_which_nobody_could_be_graded(tmp_path):
+    broken = Marks("unreadable", ("It is a PDF.",), ("Not marked: It is a PDF.",))
+    students = (
+        StudentResult(Entry("李 #1", "李 \udcff", "folder", feedback_name="a/b.html"), broken, {}),
+        StudentResult(Entry("2", "Student 2", "folder", "2"), Marks("missing"), {}),
+    )
+    page = overview.class_report(ClassResults(LESSON, students))
+    assert "Not marked: It is a PDF. Handed in nothing: Student 2" in words(page)
+    assert b'href="../feedback/%E6%9D%8E%20%231/01-x/01-x.html"' in page
+    text = words(feedback_page(LESSON, students[0]))
+    assert "could not be marked It is a PDF. No score" in text and "/ 5" not in text
+    *_, packed = write_reports(tmp_path, ClassResults(LESSON, (student("1"), students[1])))
+    with zipfile.ZipFile(packed) as archive:
+        assert archive.namelist() == ["1.html"]
+        assert archive.read("1.html") == (tmp_path / "feedback/1/01-x/01-x.html").read_bytes()
+
+
+@pytest.mark.parametrize(
+    ("typed", "shown"),
+    [
+        (r"$\frac{a}{b}$", "<mfrac>"),
+        (r"so $$a_1 * b_2 * c$$ holds", '<math display="block">'),
+        ("$$\\begin{aligned} a &= b \\\\ c &= d \\end{aligned}$$", "<mtable"),
+        ("\\begin{align}\na &= b\n\\end{align}", "<mtable"),
+        (r"$\text{if x<y}$", "x&lt;y"),
+        (r"$x^$", "<code>x^</code>"),
+        (r"$\def\a{\b\b}\a$", r"<code>\def"),
+        ("a<b and c>d", "a&lt;b and c&gt;d"),
+        ("# Title", "<h4>Title</h4>"),
+        ("![my plot](plot.png) and [this](lesson.ipynb)", "<p>my plot and this</p>"),
+    ],
+)
+def test_markdown_and_mathematics(typed, shown):
+    assert shown in prose(typed)
+
+
+PIECES = [
+    *("$", "$$", "`", "```", "\n", "\n\n", "{", "}", "[", "](", "![", ")", '"', "<", ">", "&lt;"),
+    *("<script>", "<img src=x onerror=f()>", "</math>", "<style>", "javascript:f()", "&#60;a&#62;"),
+    *(r"\text{", r"\href{javascript:f()}{x}", r"\style{color:red}{x}", r"\unicode{x3C}", "|-|"),
+]
+
+
+@settings(derandomize=True, deadline=None, max_examples=200, database=None)
+@given(st.lists(st.sampled_from(PIECES), max_size=12).map("".join))
+def test_no_text_becomes_anything_active(text):
+    class Inspector(HTMLParser):
+        def handle_starttag(self, tag, attributes):
+            assert tag not in ("script", "style", "img", "a", "svg", "iframe")
+            assert not any(
+                name.startswith(("on", "href", "src", "style")) for name, _ in attributes
+            )
+
+    Inspector().feed(prose(text) + prose(f"${text}$") + code(text))
