@@ -74,5 +74,9 @@ def _share_out(found: Dependence, l2: float) -> tuple[Array, Array | float]:
 def _unseen(Q: Array, base: Array, tied: Array) -> Array:
     """How far each weight changes, at most, in a unit move of coef at right angles to Q."""
     free, shift = np.zeros(len(base)), np.zeros(len(base))
-    free[tied], shift[tied] = np.sqrt(np.maximum(1 - lengths(Q[tied]) ** 2, 0)), base[tied]
+    shift[tied] = base[tied]
+    seen = lengths(Q) ** 2  # the diagonal of the projection P = QQᵀ
+    free[tied] = np.sqrt(np.abs(1 - seen[tied]))
+    for j in tied[seen[tied] > 0.999]:  # 1 − Pⱼⱼ has cancelled; P² = P gives it another way
+        free[j] = lengths(np.delete(Q @ Q[j], j)) / np.sqrt(seen[j])
     return np.r_[lengths(shift - Q @ (shift @ Q)), free]

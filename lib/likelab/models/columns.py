@@ -70,6 +70,7 @@ def find_dependence(X: Array, eps: Array | float) -> Dependence:
     Q, R_kept = np.linalg.qr(R[:, np.r_[0, kept + 1]])
     recipe = np.linalg.solve(R_kept, Q.T @ R[:, redundant + 1])
     recipe[1:][np.abs(recipe[1:]) * size[kept + 1, None] < rounding[redundant] / 10] = 0
+    recipe[1:, lengths(R[1:, redundant + 1].T) <= 2 * rounding[redundant]] = 0  # constants
     return Dependence(scaling, R_kept, kept, redundant, recipe)
 
 

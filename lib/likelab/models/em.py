@@ -84,12 +84,14 @@ class Run:
         Near the top each gain is a fixed fraction of the one before, so what is left is the sum of
         a geometric series. While the gains are growing, there is no telling.
         """
-        if len(self.trace) < 3:
+        if len(self.trace) < 4:
             return np.inf
-        before, last = self.trace[-2] - self.trace[-3], self.trace[-1] - self.trace[-2]
-        if last <= 0:
+        a, b, c, d = self.trace[-4:]
+        if d <= c:
             return 0
-        return last / (1 - last / before) if last < before else np.inf
+        if not b - a > c - b > d - c:
+            return np.inf
+        return (c - b) / (1 - (d - c) / (c - b))
 
     def _leap(self, step: Step, *path: Parameters) -> None:
         """Go on along the curve through three iterates (SQUAREM, of Varadhan and Roland).

@@ -12,12 +12,12 @@ import numpy as np
 
 from likelab.models.basis import Basis, orthogonal_basis, plain_basis
 from likelab.models.blocks import lengths, one_thread
-from likelab.models.columns import find_dependence, refuse_collinear
-from likelab.models.errors import FitError
+from likelab.models.columns import Scaling, find_dependence, refuse_collinear
+from likelab.models.errors import FitError, listing
 from likelab.models.families import Family, reported
 from likelab.models.inputs import Array, Table
 from likelab.models.newton import Climb, climb
-from likelab.models.objective import EPS, Objective
+from likelab.models.objective import EPS, Objective, Point
 from likelab.models.separation import refuse_separation
 
 MOST_WEIGHTS = 10_000  # their Hessian takes 800 MB
@@ -49,14 +49,33 @@ def estimate(table: Table, family: Family, l2: float, subject: str = "") -> Esti
             for stage in _stages(objective):
                 iterations += stage.iterations
                 if stage.status == "converged":
-                    return _report(basis, objective, stage, iterations)
+                    return _report(basis, objective, stage.point, iterations)
                 if not l2 and stage.iterations:
-                    refuse_separation(table, family, basis.restore(stage.point.theta), subject)
-    raise FitError(
+                    guesses = [basis.restore(theta) for theta in _headings(stage.point)]
+                    refuse_separation(table, family, guesses, subject)
+        raise _not_converged(table, basis, stage, l2)
+
+
+def _headings(point: Point) -> Iterator[Array]:
+    """Where the climb has got to, and where it would go next."""
+    yield point.theta
+    if point.root is not None:
+        yield (point.root @ (point.root.T @ point.gradient)).reshape(point.theta.shape)
+
+
+def _not_converged(table: Table, basis: Basis, stage: Climb, l2: float) -> FitError:
+    names = list(table.columns)
+    if stage.point.root is not None:  # name the columns whose weights are the least determined
+        doubt = _std_err(basis, stage.point, np.eye(len(stage.point.theta)))[:, 1:].max(axis=0)
+        doubt *= Scaling.of(table.values).spread
+        names = [name for name, size in zip(names, doubt) if not size < doubt.max() / 100]
+    return FitError(
         "not_converged",
-        "Newton's method did not converge: the likelihood is too flat in some direction for "
-        "floating point to find its top. The data are all but separated, or span too many orders "
-        f"of magnitude. Use a {'larger ' * (l2 > 0)}penalty l2, or check X and y for wild values.",
+        f"Newton's method did not converge: in the weights of {listing(names)}, the likelihood is "
+        "too flat for floating point to find its top. The outcomes are all but separated, or the "
+        f"data span too many orders of magnitude. Use a {'larger ' * (l2 > 0)}penalty l2, merge "
+        "rare categories, or check X and y for wild values.",
+        names,
     )
 
 
@@ -108,14 +127,20 @@ def _shortcut(objective: Objective) -> Climb | None:
     return climb(objective, start, hessians=4) if np.isfinite(start.value) else None
 
 
-def _report(basis: Basis, objective: Objective, stage: Climb, iterations: int) -> Estimate:
-    """Back to the caller's columns. The covariance of θ is (−H)⁻¹ = RRᵀ."""
-    top, rows = stage.point, reported(objective.family)
-    assert top.root is not None
-    roots = (rows @ top.root.reshape(len(top.theta), -1)).reshape(len(rows), top.theta.shape[1], -1)
-    std_err = lengths(roots if basis.T is None else basis.T @ roots)
-    if basis.T is not None:
-        share = 1 - 1 / len(rows) if len(rows) > 1 else 1  # weights that sum to 0 vary less
-        std_err = np.hypot(std_err, np.sqrt(share) * basis.unseen)
+def _report(basis: Basis, objective: Objective, top: Point, iterations: int) -> Estimate:
+    """Back to the caller's columns."""
+    rows = reported(objective.family)
     theta, value = basis.restore(rows @ top.theta), top.value + objective.penalty(top.theta)[0]
+    std_err = _std_err(basis, top, rows)
     return Estimate(theta, std_err, float(value), iterations, objective, top.theta)
+
+
+def _std_err(basis: Basis, top: Point, rows: Array) -> Array:
+    """The covariance of θ is (−H)⁻¹ = RRᵀ, so each standard error is the length of a row of R."""
+    assert top.root is not None
+    C, width = top.theta.shape
+    roots = (rows @ top.root.reshape(C, -1)).reshape(len(rows), width, -1)
+    if basis.T is None:
+        return lengths(roots)
+    share = 1 - 1 / len(rows) if len(rows) > 1 else 1  # weights that sum to 0 vary less
+    return np.hypot([lengths(basis.T @ root) for root in roots], np.sqrt(share) * basis.unseen)

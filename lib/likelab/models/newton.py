@@ -10,7 +10,8 @@ from likelab.models.inputs import Array
 from likelab.models.objective import Objective, Point
 
 COSTLY = 4e6  # multiplications in a Hessian, beyond which it pays to reuse one
-MOST_BLUR = 1e-3
+MOST_BLUR = 1e-3  # an answer that rounding leaves less certain than this is no answer
+STRIDE = 4  # the most that a careful step moves a small score; a large one may double
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,7 @@ def climb(objective: Objective, here: Point, hessians: int, tol: float | None = 
         negligible = variance * tol**2  # the promise of a step that moves every score by tol
 
         if here.exact and promise <= negligible:
-            move = objective.largest_move(here.theta, step, tol)
+            move = objective.largest_move(here.theta, step)
             if move <= max(tol, here.blur):
                 top = here._replace(theta=here.theta + step, value=here.value + promise / 2)
                 return Climb(top, "converged" if here.blur < MOST_BLUR else "stuck", iterations + 1)
@@ -65,8 +66,12 @@ def climb(objective: Objective, here: Point, hessians: int, tol: float | None = 
 def _halve_until_better(
     objective: Objective, here: Point, step: Array, hessian: bool
 ) -> Point | None:
+    if objective.careful:
+        # A long step can raise L and yet throw a rare category's score so far that no curvature is
+        # left to bring it back.
+        step = step / max(1, objective.largest_move(here.theta, step, STRIDE) / STRIDE)
     rounding = 1e-12 * (abs(here.value) + here.variance)
-    for halvings in range(100):
+    for halvings in range(40):
         there = objective.at(here.theta + step, hessian and not halvings)
         # L is concave, so if it is still rising it has risen, even if rounding hides the gain.
         better = there.value >= here.value - rounding or there.gradient @ step.ravel() >= 0

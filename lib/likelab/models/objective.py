@@ -30,7 +30,7 @@ class Point(NamedTuple):
 
 
 class Objective:
-    """The penalty is ½‖prior θ‖² for each row θ that is reported. `careful` allows QR."""
+    """The penalty is ½‖prior θ‖² for each row θ that is reported. `careful` trades time for safety."""
 
     def __init__(self, X: Array, family: Family, prior: Array, careful: bool = False) -> None:
         self.X, self.family, self.prior, self.careful = X, family, prior, careful
@@ -73,13 +73,16 @@ class Objective:
             root, blur = self._root_by_qr(theta)
         return Point(theta, value, gradient.ravel(), root, True, sum(g[0, 0] for g in grams), blur)
 
-    def largest_move(self, theta: Array, step: Array, tol: float) -> float:
-        """The most that a step changes any score, a measure that has no units; exact above tol."""
+    def largest_move(self, theta: Array, step: Array, unit: float = 50) -> float:
+        """The most that a step changes a score. For scores beyond `unit`, it counts in proportion.
+
+        Unlike the length of the step, this does not depend on the scales of the columns.
+        """
         largest = 0.0
         for _, X in self.blocks:
             move = np.abs(X.scores(step))
-            if not move.max() <= tol:
-                move /= 1 + np.abs(X.scores(theta)) / 50  # a huge score has fewer decimals
+            if not move.max() <= largest:
+                move /= np.maximum(np.abs(X.scores(theta)) / unit, 1)
                 largest = np.maximum(largest, move.max())
         return largest
 
@@ -117,7 +120,7 @@ class Objective:
             return None, 0.0
         root = _invert_triangle(R)
         drift = np.abs(root) @ (np.abs(root).T @ (EPS * np.sqrt(noise).ravel()))
-        return root, self.largest_move(theta, drift.reshape(theta.shape), tol=0)
+        return root, self.largest_move(theta, drift.reshape(theta.shape))
 
 
 def _root(H: Array) -> Array | None:

@@ -17,25 +17,29 @@ from likelab.models.objective import EPS
 SURE = 6  # a lead in score at which the fit has all but ruled an outcome out
 
 
-def refuse_separation(table: Table, family: Family, theta: Array, subject: str) -> None:
-    """Raise if there is an escape near θ, the place that Newton's method has reached."""
-    X, scaling, seen = table.values, Scaling.of(table.values), family.seen()
+def refuse_separation(table: Table, family: Family, guesses: list[Array], subject: str) -> None:
+    """Raise if there is an escape near a guess. The first is the θ that Newton's method reached."""
+    X, scaling, seen, theta = table.values, Scaling.of(table.values), family.seen(), guesses[0]
     scores = theta[:, 1:] @ X.T + theta[:, :1]
     doubtful = _leads(scores + (family.offset if isinstance(family, Poisson) else 0), seen) < SURE
     S = scaling.balance(X)
-    guess = np.c_[theta[:, 0] + theta[:, 1:] @ scaling.centre, theta[:, 1:] * scaling.spread]
     rounding = EPS * np.r_[64, 64 + np.abs(scaling.centre) / scaling.spread]
-    escape = _find_escape(S, seen, doubtful, guess, rounding)
-    if escape is None:
+    for guess in guesses:
+        scaled = np.c_[guess[:, 0] + guess[:, 1:] @ scaling.centre, guess[:, 1:] * scaling.spread]
+        if escape := _find_escape(S, seen, doubtful, scaled, rounding):
+            break
+    else:
         return
 
     direction, decided = escape
-    share = np.abs(direction[:, 1:]).max(axis=0)
+    share = np.abs(direction[:, 1:]).max(axis=0) * np.sqrt(np.vecdot(S.T, S.T))[1:]
     involved = np.flatnonzero(share > 1e-7 * share.max())
     if len(involved) == X.shape[1]:  # see whether its few largest columns do as well alone
         for count in range(1, min(len(involved), 4)):
             few = np.r_[0, np.sort(np.argsort(-share)[:count]) + 1]
-            escape = _find_escape(S[:, few], seen, doubtful, direction[:, few], rounding[few])
+            escape = _find_escape(
+                S[:, few], seen, np.ones_like(seen), direction[:, few], rounding[few]
+            )
             if escape is not None and escape[1].sum() + count >= 0.9 * decided.sum():
                 involved = few[1:] - 1
                 break
