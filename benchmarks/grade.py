@@ -47,7 +47,7 @@ def timed(*commands, watch=lambda process: None):
         ]
         for process in running:
             watch(process)
-        if any([process.wait() for process in running]):
+        if {process.wait() for process in running} != {0}:
             log.seek(0)
             raise SystemExit(log.read().decode("utf-8", "replace"))
         return time.perf_counter() - start

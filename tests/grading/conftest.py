@@ -1,7 +1,6 @@
 import pytest
 
 from grading_tools import FILE, rubric, samples, save
-from likelab.grading import processes
 from likelab.grading.confinement import ANY
 from likelab.grading.runner import open_runner
 from likelab.grading.submission import mark_files
@@ -30,4 +29,4 @@ def solved():
 
 @pytest.fixture
 def impatient(monkeypatch):
-    monkeypatch.setattr(processes, "SECONDS", 0.3)
+    monkeypatch.setattr("likelab.grading.runner.SECONDS", 0.3)

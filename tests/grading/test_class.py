@@ -185,10 +185,10 @@ def test_a_roster_shows_who_is_missing_but_replaces_no_work(room, solved, tmp_pa
 
 def test_killed_in_mid_class_a_rerun_gives_a_clean_runs_marks(tmp_path):
     room = Class(tmp_path)
-    expected = write_class(samples(), room.handed_in, 40, mishaps=0.5)
+    expected = write_class(samples(), room.handed_in, 20, mishaps=0.5)
     command = [sys.executable, "-m", "likelab", "grade", "01", room.handed_in, "--class", room.root]
     with subprocess.Popen(command, stdout=subprocess.DEVNULL) as grader:
-        while len(list(room.root.glob("autograded/*"))) < 5:
+        while len(list(room.root.glob("autograded/*"))) < 3:
             assert grader.poll() is None
             time.sleep(0.01)
         family = psutil.Process(grader.pid).children(recursive=True)

@@ -16,7 +16,7 @@ from grading_tools import FILE, LESSON, job, lost, rubric, samples, save, table
 from likelab.checking.plain import thaw
 from likelab.cli import main
 from likelab.errors import LikelabError
-from likelab.grading import confinement, processes
+from likelab.grading import confinement
 from likelab.grading.confinement import BEST, Confinement, Unavailable
 from likelab.grading.probe import prove
 from likelab.grading.runner import Runner, open_runner
@@ -153,7 +153,7 @@ def test_one_job_leaves_nothing_for_the_next(confined):
 
 def test_a_job_holds_only_earlier_right_answers(runner, tmp_path, monkeypatch):
     jobs, order = [], list(rubric().answers)
-    monkeypatch.setattr(runner, "run", lambda job: jobs.append(job) or Runner.run(runner, job))
+    monkeypatch.setattr(runner, "run", lambda job, _: jobs.append(job) or Runner.run(runner, job))
     greedy = {name: f"def {name}(*a):\n    return [{', '.join(order)}]" for name in order}
     mark_files(rubric(), {FILE: save(tmp_path / FILE, samples().solved(**greedy))}, runner)
     assert any(job.right for job in jobs)
@@ -173,8 +173,7 @@ def test_a_forged_reply_earns_nothing(marked, reply):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="pins processes to one core")
-def test_waiting_for_a_core_is_not_charged(monkeypatch):
-    monkeypatch.setattr(processes, "SECONDS", 0.3)
+def test_waiting_for_a_core_is_not_charged(impatient):
     cores = os.sched_getaffinity(0)
     work = "import time\nwhile time.process_time() < 0.2: pass\nreturn 1"
     with opened("landlock") as runner:

@@ -148,6 +148,10 @@ RIGHT = {
         "def sigmoid(z):\n    return sum([1]) / (1 + np.exp(-z))", ["sum = 0"], ["sum = 3"],
     ),
     "NumPy broken elsewhere": (SIGMOID, ["np.exp = None", "np.seterr(all='raise')"], []),
+    "progress bar": ("from tqdm.auto import tqdm\ndef sigmoid(z):\n    for _ in tqdm([1]):\n        return 1 / (1 + np.exp(-z))", [], []),
+    "made interactive": ("from ipywidgets import interact\n@interact(z=(-5, 5))\n" + SIGMOID, [], []),
+    "comprehension's variable": ("def sigmoid(z):\n    return b / (b + np.exp(-z))", ["b = 1", "c = [b for b in (1, 2)]"], []),
+    "pasted data": (f"a = {list(range(30_000))}\n{SIGMOID}\nb = {list(range(300))}", [], []),
     "magics": ("%%time\n%matplotlib widget\nfiles = !ls\nsigmoid?\n" + SIGMOID, [], []),
     "magic inside": ("def sigmoid(z):\n    !echo hi\n    %time e = np.exp(-z)\n    return 1 / (1 + e)", [], []),
     "indented": (textwrap.indent(SIGMOID, "  "), [], []),
@@ -207,6 +211,13 @@ def test_the_repairs_and_the_code_that_counted_are_reported(marked):
     assert {mark.name: mark.code for mark in marks.exercises}["sigmoid"] == (
         f"{HELPER}\n\n\n{WITH_HELPER}"
     )
+
+
+def test_a_cell_split_in_the_middle_of_the_function(marked):
+    notebook = samples().solved(sigmoid="def sigmoid(z):\n    e = np.exp(-z)")
+    insert(notebook, "sigmoid", "    return 1 / (1 + e)")
+    marks = marked(notebook)
+    assert (lost(marks), "rejoined" in said(marks)) == ([], True)
 
 
 def test_an_answer_typed_into_a_locked_cell(marked):

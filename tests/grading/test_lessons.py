@@ -82,6 +82,13 @@ def test_check_as_a_command(tmp_path, solved):
     assert verdicts["predict_proba"]["status"] == "waiting"
 
 
+def test_an_answer_waits_for_an_endless_earlier_one(runner, tmp_path, impatient):
+    notebook = samples().solved(sigmoid="def sigmoid(z):\n    while z is not None: pass")
+    verdicts = check_notebook(save(tmp_path / FILE, notebook), runner)
+    assert verdicts["sigmoid"].mistake == "never_ends"
+    assert verdicts["predict_proba"].status == "waiting"
+
+
 def test_check_needs_only_the_key_beside_the_notebook(tmp_path, solved, monkeypatch):
     key = (ROOT / "notebooks" / LESSON.name / course.KEY_FILE).read_bytes()
     monkeypatch.setattr(course, "shipped", lambda: tmp_path)

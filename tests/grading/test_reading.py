@@ -24,6 +24,7 @@ NOT_NOTEBOOKS = {
     "holds no notebook cells": b'{"name": "package"}',
     "is not a notebook": b"[" * 100_000,
     "holds none of the exercises": b'{"cells": [{"cell_type": "code", "source": "1 + 1"}]}',
+    "millions of lists": b"[" + b"[]," * reading.MAX_BRACKETS + b"[]]",
     "more than 2,000 cells": b'{"cells": [' + b"{}," * 2000 + b"{}]}",
 }
 
@@ -123,6 +124,19 @@ def test_a_pasted_picture_is_an_answer_but_svg_is_dropped(marked, question):
         attachments={"image.png": {"image/png": data}, "b.svg": {"image/svg+xml": data}},
     )
     assert marked(notebook).written[0].pictures == (f"data:image/png;base64,{data}",)
+
+
+def test_a_picture_pasted_in_colab(marked, question):
+    url = "data:image/png;base64," + "A" * 300_000
+    (answer, *_) = marked(samples().solved(**{question: f"See ![image.png]({url})"})).written
+    assert (answer.text, answer.pictures) == ("See (picture below)", (url,))
+
+
+@pytest.mark.parametrize("line, times", [("a = 1\n", 1_000), ("a;", 10_000), ("#" * 99, 1_000)])
+def test_code_past_the_limits_is_refused(marked, solved, line, times):
+    for _ in range(6):
+        insert(solved, "setup", line * times)
+    assert "The notebook has more than" in marked(solved).notes[0]
 
 
 @settings(max_examples=40, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))

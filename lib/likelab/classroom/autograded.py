@@ -15,17 +15,19 @@ import msgspec
 
 from likelab.grading.marks import Marks
 from likelab.grading.notebook import Cell, shown
-from likelab.grading.recovery import MAX_CELL, Work
+from likelab.grading.recovery import Work
 from likelab.grading.rubric import Rubric
 
 MAX_OUTPUTS = 4 << 20  # of one notebook
 MAX_PRINTED = 5_000
 # A space after each of these leaves text and mathematics as they read, and makes no tag, link,
 # character reference or diagram.
-_MARKUP = re.compile(r"<(?=[^\s=])|\](?=[(:])|&(?=#|\w+;)|(?:```|~~~)\s*m(?=ermaid)", re.IGNORECASE)
+_MARKUP = re.compile(
+    r"<(?=[^\s=])|\](?=[(:])|&(?=#|\w+;)|(?:```|~~~)[ \t]*m(?=ermaid)", re.IGNORECASE
+)
 # MathJax commands that make links, load code, restyle the page, or could spell one that does.
 _ACTIVE_TEX = re.compile(
-    r"\\+(?=(?:href|url|require|unicode|mmlToken|style|class|cssId|data|bbox|[gex]?def|let|csname"
+    r"(?<!\\)\\++(?=(?:href|url|require|unicode|mmlToken|style|class|cssId|data|bbox|[gex]?def|let|csname"
     r"|(?:re)?new(?:command|environment)|DeclareMathOperator)(?![A-Za-z]))"
 )
 
@@ -75,6 +77,8 @@ def _cells(rubric: Rubric, marks: Marks, work: Work, notes: Sequence[str]) -> It
     exercises = {mark.name: mark for mark in marks.exercises}
     written = {answer.name: answer for answer in marks.written}
     taken = "\n".join(answer.text for answer in marks.written)
+    places = [index for index, cell in enumerate(rubric.issued.cells) if cell.name in written]
+    beside = {*places, *(index - 1 for index in places)}
     if notes:
         listed = "".join(f"\n- {disarm(' '.join(note.split()))}" for note in notes)
         yield _markdown(f"**Notes from grading**\n{listed}")
@@ -82,9 +86,10 @@ def _cells(rubric: Rubric, marks: Marks, work: Work, notes: Sequence[str]) -> It
     for index, cell in enumerate(rubric.issued.cells):
         metadata = {"nbgrader": cell.grader} if cell.grader else {}
         if answer := written.get(cell.name):
-            pictures = "".join(f"\n\n![A pasted picture]({url})" for url in answer.pictures)
             scheme = {"likelab": {"scheme": rubric.schemes[cell.name]}}
-            yield _markdown(disarm(answer.text) + pictures, metadata | scheme)
+            yield _markdown(
+                disarm(answer.text) + _shown_pictures(answer.pictures), metadata | scheme
+            )
         elif cell.has("solution"):
             yield _code(exercises[cell.name].code, [], metadata)
         elif cell.has("grade"):
@@ -98,21 +103,27 @@ def _cells(rubric: Rubric, marks: Marks, work: Work, notes: Sequence[str]) -> It
         else:
             yield _code(cell.source, [], metadata)
         for own in added[index]:
-            if own.kind == "code" or own.source.strip() not in taken:
+            if index not in beside or own.source.strip() not in taken:
                 yield _students(own)
 
 
 def _students(cell: Cell) -> Json:
-    source = cell.source[:MAX_CELL]
     if cell.kind != "code":
-        return _markdown(f"*Added by the student:*\n\n{disarm(source)}")
+        pasted = _shown_pictures(cell.pictures())
+        return _markdown(f"*Added by the student:*\n\n{disarm(cell.source)}{pasted}")
     outputs = []
     for text, picture in map(shown, cell.outputs[:20]):
         if picture:
             outputs.append({"output_type": "display_data", "data": dict([picture]), "metadata": {}})
         elif text:
             outputs.append(_printed(text))
-    return _code(f"# The student's cell, with its output as they saved it\n{source}", outputs, {})
+    return _code(
+        f"# The student's cell, with its output as they saved it\n{cell.source}", outputs, {}
+    )
+
+
+def _shown_pictures(urls: Sequence[str]) -> str:
+    return "".join(f"\n\n![A pasted picture]({url})" for url in urls)
 
 
 def _printed(text: str) -> Json:

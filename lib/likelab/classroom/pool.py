@@ -9,6 +9,7 @@ import signal
 import threading
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor, as_completed
+from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
@@ -19,7 +20,7 @@ from likelab.classroom.lms.entries import Candidate, Entry
 from likelab.errors import LikelabError
 from likelab.grading.confinement import Confinement, Unavailable
 from likelab.grading.marks import Marks
-from likelab.grading.recovery import MAX_CELL
+from likelab.grading.notebook import MAX_CELL
 from likelab.grading.rubric import Rubric
 from likelab.grading.runner import Runner
 from likelab.grading.submission import mark_files, unreadable
@@ -94,6 +95,10 @@ def marking(marker: Marker, entries: Sequence[Entry]) -> Iterator[Iterator[tuple
     try:
         futures = [pool.submit(_mark, entry) for entry in entries]
         yield (future.result() for future in as_completed(futures))
+    except BrokenProcessPool as error:
+        raise LikelabError(
+            "A marking process was killed, perhaps for lack of memory. No mark has been changed."
+        ) from error
     finally:
         pool.shutdown(cancel_futures=True)
 

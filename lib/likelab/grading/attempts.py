@@ -13,17 +13,19 @@ from likelab.checking.marking import Attempt
 from likelab.checking.plain import Function
 from likelab.checking.verdict import Verdict
 from likelab.grading.jobs import Job, Piece
+from likelab.grading.notebook import MAX_CELL
 from likelab.grading.program import PRELUDE, Line, Program, Reading
-from likelab.grading.recovery import MAX_CELL, Work
+from likelab.grading.recovery import Work
 from likelab.grading.runner import Runner
 from likelab.grading.statements import read_code
 
+PATIENCE = 2  # time-outs, after which a notebook's other answers get less time
 Judge = Callable[[Key, str, Attempt], Verdict]
 _OTHER_READINGS: dict[Reading, str] = {
     "issued": "without a line that rebinds one of the lesson's or Python's own names",
     "latest": "with the last versions of the lines that it needs",
 }
-_IMPORTED = re.compile(r"^\s*(?:import|from) +(\w+)", re.MULTILINE)
+_IMPORTED = re.compile(r"^[ \t]*(?:import|from) +(\w+)", re.MULTILINE)
 
 
 @dataclass
@@ -34,11 +36,14 @@ class Examiner:
     runner: Runner
     files: Mapping[str, Path]  # what came with the notebook
     prelude: str = ""
-    answers: Mapping[str, str] = field(
-        default_factory=dict
-    )  # the right ones, if any are swapped in
+    answers: Mapping[str, str] = field(default_factory=dict)  # the right ones, to swap in
+    readings: dict[str, Reading] = field(default_factory=dict)  # where the usual one failed
     trials: dict[str, Trial] = field(default_factory=dict)  # the first of each exercise
-    notes: list[str] = field(default_factory=list)
+    _done: dict[tuple[str, frozenset[str], Reading], Trial] = field(default_factory=dict)
+
+    @property
+    def notes(self) -> list[str]:
+        return [f"`{name}` was run {_OTHER_READINGS[how]}." for name, how in self.readings.items()]
 
     def verdict(self, judge: Judge, key: Key, name: str) -> Verdict:
         """An answer is right if it is right under any reading of the names that it uses."""
@@ -47,15 +52,21 @@ class Examiner:
             return verdict
         program = self.work.program
         tried = [program.needed(name)]
-        for reading, how in _OTHER_READINGS.items():
+        for reading in _OTHER_READINGS:
             if (places := program.needed(name, reading=reading)) not in tried:
                 tried.append(places)
                 if (again := judge(key, name, partial(self._attempt, reading=reading))).passed:
-                    self.notes.append(f"`{name}` was run {how}.")
+                    self.readings[name] = reading
                     return again
         return verdict
 
     def _attempt(self, task: Task, replaced: frozenset[str], reading: Reading) -> Trial:
+        if (asked := (task.name, replaced, reading)) not in self._done:
+            self._done[asked] = self._run(task, replaced, reading)
+            self.trials.setdefault(task.name, self._done[asked])
+        return self._done[asked]
+
+    def _run(self, task: Task, replaced: frozenset[str], reading: Reading) -> Trial:
         if error := self.work.code[task.name].error:
             return Trial((Outcome(raised=error),) * len(task.cases))
         program = self.work.program
@@ -73,8 +84,10 @@ class Examiner:
         earlier = tuple((name, self.answers[name]) for name in task.earlier) if swapped else ()
         pieces = program.pieces(places)
         right = _right_pieces(self.prelude, earlier, swapped)
-        trial = self.runner.run(Job(task, pieces, swapped, right, self._modules(pieces)))
-        self.trials.setdefault(task.name, trial)
+        hurried = sum(trial.stopped == "timeout" for trial in self._done.values()) >= PATIENCE
+        trial = self.runner.run(Job(task, pieces, swapped, right, self._modules(pieces)), hurried)
+        if trial.stopped:  # a dead worker cannot say what the answer relied on
+            return Trial(stopped=trial.stopped, uses=tuple(n for n in task.earlier if n in named))
         return trial
 
     def _modules(self, pieces: tuple[Piece, ...]) -> dict[str, str]:

@@ -23,7 +23,7 @@ PACKAGE = Path(__file__).resolve().parent.parent
 # The rest of the package holds finished models and, in a wheel, the solutions.
 OPEN_PARTS = ("__init__.py", "course.py", "errors.py", "checking", "data", "grading")
 SYSTEM = ("/usr/lib", "/usr/lib64", "/usr/local/lib", "/lib", "/lib64", "/usr/share/zoneinfo")
-SYSTEM_FILES = ("/etc/ld.so.cache", "/dev/urandom")
+SYSTEM_FILES = ("/etc/ld.so.cache", "/etc/alternatives", "/dev/urandom")
 _START = """
 import os, sys
 sys.path[:] = sys.argv.pop(1).split(os.pathsep)
@@ -48,7 +48,7 @@ class Confinement:
             return [*python, os.pathsep.join(map(os.path.abspath, sys.path)), "none"]
         if sys.platform != "linux":
             raise Unavailable("needs Linux")
-        python[0] = os.path.realpath(sys.executable)
+        python[0] = os.path.realpath(getattr(sys, "_base_executable", sys.executable))
         python += [os.pathsep.join(map(str, [*_import_path(), PACKAGE.parent])), self.level]
         roots = _roots()
         hidden = _hidden(roots, self.hidden)

@@ -8,11 +8,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from likelab.grading.marks import WrittenAnswer
-from likelab.grading.notebook import Cell, picture
+from likelab.grading.notebook import Cell
 from likelab.grading.statements import read_code
 
 MAX_WRITTEN = 100_000
-_PLACEHOLDER = re.compile(r"^\W*YOUR ANSWER HERE[*_:.]*", re.MULTILINE)
+_PLACEHOLDER = re.compile(r"^[^\w\n]*YOUR ANSWER HERE[*_:.]*", re.MULTILINE)
 _ATTACHED = re.compile(r"!\[[^\]\n]{0,200}\]\(attachment:[^)\n]{0,200}\)")
 
 
@@ -89,10 +89,7 @@ def written_answers(layout: Layout) -> tuple[dict[str, WrittenAnswer], list[str]
         cells = [*proper, *nearby]
         parts = dict.fromkeys(map(_words, [inside, *(cell.source for cell in cells)]))
         text = "\n\n".join(filter(None, parts))[:MAX_WRITTEN]
-        attached = [picture(bundle) for cell in cells for bundle in cell.attachments.values()]
-        pictures = dict.fromkeys(
-            f"data:{kind};base64,{data}" for kind, data in filter(None, attached)
-        )
+        pictures = dict.fromkeys(url for cell in cells for url in cell.pictures())
         answers[issued.name] = WrittenAnswer(
             issued.name,
             float(issued.grader["points"]),

@@ -19,7 +19,7 @@ LAST_RESORT_SECONDS = 20  # the grader stops a job long before; this holds if th
 CALLS = """
     read readv pread64 write writev lseek close dup dup2 dup3
     stat lstat fstat newfstatat statx access faccessat faccessat2 readlink readlinkat
-    getdents64 getcwd brk mmap munmap mremap mprotect madvise futex
+    getdents64 getcwd brk mmap munmap mremap mprotect futex
     rt_sigaction rt_sigprocmask rt_sigreturn sigaltstack restart_syscall exit exit_group
     clock_gettime clock_getres gettimeofday time times getrusage nanosleep clock_nanosleep
     getpid gettid getuid geteuid getgid getegid getrandom uname sysinfo
@@ -34,10 +34,14 @@ def system_call_filter() -> Filter:
     for name in CALLS:
         with suppress(ValueError):  # not every processor has every call
             calls.allow(name)
-    # Before its third version, Landlock lets a read-only open empty the file.
-    emptying = ArgCmp(2, CmpOp.MASKED_EQ, os.O_TRUNC, os.O_TRUNC | os.O_WRONLY)
-    calls.errno("openat", errno.EPERM, args=[emptying])
-    calls.allow("openat")
+    for name, flags in ("openat", 2), ("open", 1):
+        with suppress(ValueError):
+            # Before its third version, Landlock lets an open that is not for writing empty a file.
+            for mode in 0, 3:  # read-only, and neither
+                emptying = ArgCmp(flags, CmpOp.MASKED_EQ, os.O_TRUNC | mode, os.O_TRUNC | 3)
+                calls.errno(name, errno.EPERM, args=[emptying])
+            calls.allow(name)
+    calls.allow("madvise", args=[ArgCmp(2, CmpOp.LT, 100)])  # the rest is root's, for hardware
     for command in fcntl.F_GETFD, fcntl.F_SETFD, fcntl.F_GETFL, fcntl.F_DUPFD_CLOEXEC:
         calls.allow("fcntl", args={1: command})
     calls.allow("ioctl", args={1: termios.FIOCLEX})

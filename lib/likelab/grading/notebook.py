@@ -5,17 +5,22 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Mapping
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from likelab.errors import LikelabError
 
 MAX_BYTES = 64 << 20
+MAX_BRACKETS = 8_000_000  # each may take a hundred bytes of memory to read
 MAX_CELLS = 2_000
+MAX_CELL = 100_000  # characters; a longer cell is pasted data
 MAX_PICTURE = 4 << 20
 _BEGIN = re.compile(r"""^(?:likelab\.)?begin\(\s*["']([^"'\n]{1,100})["']\s*\)""", re.MULTILINE)
+_INLINE_PICTURE = re.compile(r"\(data:(image/(?:png|jpeg));base64,([A-Za-z0-9+/=]++)\)")
 _BASE64 = re.compile(r"[A-Za-z0-9+/=\r\n]+")
 # What people hand in by mistake, by how it begins.
 _OTHER_FILES = (
@@ -49,6 +54,11 @@ class Cell(Struct, frozen=True):
         """Whether it is tagged as nbgrader's "solution", "grade" or "locked"."""
         return self.grader.get(role) is True
 
+    def pictures(self) -> list[str]:
+        """Data URLs of the first few pictures pasted into it."""
+        found = filter(None, map(_picture, self.attachments.values()))
+        return [f"data:{kind};base64,{data}" for kind, data in islice(found, 4)]
+
 
 class Notebook(Struct, frozen=True):
     cells: tuple[Cell, ...]
@@ -67,6 +77,8 @@ def read_notebook(path: Path, name: str = "") -> Notebook:
         data = path.read_bytes()
     except OSError as error:
         raise Unreadable(f"`{name}` could not be opened: {error.strerror}.") from error
+    if data.count(b"[") + data.count(b"{") > MAX_BRACKETS:
+        raise Unreadable(f"`{name}` holds millions of lists. Clear its outputs and save it.")
     encoding = json.detect_encoding(data)
     text = data.decode(encoding, "replace")
     try:
@@ -87,7 +99,7 @@ def from_document(document: Any, name: str, notes: list[str]) -> Notebook:
         raise Unreadable(f"`{name}` holds no notebook cells.")
     if len(raw) > MAX_CELLS:
         raise Unreadable(f"`{name}` has more than {MAX_CELLS:,} cells.")
-    cells = tuple(map(_cell, raw))
+    cells = tuple(_within_limit(_cell(cell), notes) for cell in raw)
     metadata = _mapping(top.get("metadata"))
     kernel = _text(_mapping(metadata.get("kernelspec")).get("name"))
     if kernel not in ("", "python3"):
@@ -103,7 +115,7 @@ def from_document(document: Any, name: str, notes: list[str]) -> Notebook:
     return Notebook(cells, lesson, _text(ours.get("version"))[:40], tuple(notes))
 
 
-def picture(bundle: Any) -> tuple[str, str] | None:
+def _picture(bundle: Any) -> tuple[str, str] | None:
     """The type and base64 text of a PNG or JPEG in an attachment or output. Never SVG."""
     for kind in "image/png", "image/jpeg":
         data = _text(_mapping(bundle).get(kind))
@@ -116,7 +128,7 @@ def shown(output: Any) -> tuple[str, tuple[str, str] | None]:
     """The plain text and the picture of a saved output."""
     output = _mapping(output)
     bundle = _mapping(output.get("data"))
-    return _text(output.get("text", bundle.get("text/plain"))), picture(bundle)
+    return _text(output.get("text", bundle.get("text/plain"))), _picture(bundle)
 
 
 def _cell(raw: Mapping[str, Any]) -> Cell:
@@ -130,6 +142,24 @@ def _cell(raw: Mapping[str, Any]) -> Cell:
         _mapping(raw.get("attachments")),
         _list(raw.get("outputs")),
     )
+
+
+def _within_limit(cell: Cell, notes: list[str]) -> Cell:
+    if cell.kind == "markdown" and "(data:image/" in cell.source:  # as Colab pastes a picture
+        pictures = dict(cell.attachments)
+
+        def attach(found: re.Match[str]) -> str:
+            pictures[name := f"pasted-{len(pictures)}"] = {found[1]: found[2]}
+            return f"(attachment:{name})"
+
+        cell = replace(cell, source=_INLINE_PICTURE.sub(attach, cell.source), attachments=pictures)
+    if len(cell.source) <= MAX_CELL:
+        return cell
+    if (note := f"The middle of a cell of over {MAX_CELL:,} characters was left out.") not in notes:
+        notes.append(note)
+    # Pasted data lies above an answer or below it, so both ends are kept.
+    head, tail = cell.source[: MAX_CELL // 10], cell.source[-MAX_CELL // 10 :]
+    return replace(cell, source=head + "\n" + tail.partition("\n")[2])
 
 
 def _why_not_json(text: str, error: Exception) -> str:

@@ -9,12 +9,11 @@ import sys
 import tempfile
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import suppress
-from typing import IO, Literal
+from typing import IO, Any, Literal
 
 from likelab.grading.confinement import Confinement, Unavailable, environment
 from likelab.grading.jobs import receive, send
 
-SECONDS = 3.0  # as in the learner's kernel; a right answer takes a few milliseconds
 MEMORY = 768 << 20
 TICK = 0.05
 START_SECONDS = 120
@@ -43,9 +42,9 @@ class Worker:
             self.close()
             raise Unavailable("the worker did not start")
 
-    def ask(self, job: bytes, libraries: frozenset[str]) -> Reply:
+    def ask(self, job: bytes, libraries: frozenset[str], seconds: float) -> Reply:
         # Importing is not the answer's own time.
-        seconds = SECONDS + (10 if libraries - self._imported else 0)
+        seconds += 10 if libraries - self._imported else 0
         self._imported |= libraries
         reply = _await(self._reader.submit(_exchange, *self._pipes, job), self.process.pid, seconds)
         if isinstance(reply, str):
@@ -68,7 +67,6 @@ class Worker:
         self._reader.shutdown(wait=False)
         with suppress(OSError):
             self._pipes[0].close()
-        self._reader = ThreadPoolExecutor(1)
         self._folder.cleanup()
 
 
@@ -98,7 +96,7 @@ class ForkingWorker:
                 self.close()
                 raise Unavailable(f"did not start ({lines[-1] if lines else 'no reason given'})")
 
-    def ask(self, job: bytes, libraries: frozenset[str]) -> Reply:
+    def ask(self, job: bytes, libraries: frozenset[str], seconds: float) -> Reply:
         if new := libraries - self._imported:
             self._imported |= new
             self._control.send(" ".join(sorted(new)).encode("ascii"))
@@ -112,7 +110,7 @@ class ForkingWorker:
                 os.close(their_output)
             reply = self._reader.submit(_exchange, writer, reader, job)
             try:
-                return _await(reply, self.process.pid, SECONDS)
+                return _await(reply, self.process.pid, seconds)
             finally:
                 self._control.send(b"end")
                 wait([reply])
@@ -140,14 +138,16 @@ def _await(reply: Future[bytes], pid: int, seconds: float) -> Reply:
     if wait([reply], TICK).not_done:
         import psutil
 
-        running, start, asleep = None, 0.0, 0.0
+        running: Any = None
+        start = asleep = 0.0
         # Only Linux tells a sleeping process from one that waits for a core.
         for _ in range(int(seconds / TICK) * (100 if sys.platform == "linux" else 10)):
             try:
-                if running is None:
-                    parent = psutil.Process(pid)
-                    running = [parent, *parent.children(recursive=True)][-1]
-                    start = sum(running.cpu_times()[:2])
+                # On a busy machine the first look may find only the warm parent, soon asleep.
+                if running is None or running.status() == psutil.STATUS_SLEEPING:
+                    top = psutil.Process(pid)
+                    if (youngest := [top, *top.children(recursive=True)][-1]) != running:
+                        running, start = youngest, sum(youngest.cpu_times()[:2])
                 if running.memory_info().rss > MEMORY:
                     return "crash"
                 if running.status() in (psutil.STATUS_SLEEPING, psutil.STATUS_STOPPED):

@@ -10,11 +10,13 @@ import builtins
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from functools import cache
 from typing import Literal, NamedTuple
 
 from likelab.grading.jobs import Piece
 from likelab.grading.statements import Statement
 
+MAX_STARS = 10
 PRELUDE = -1  # the cell of statements that come from the lesson's source
 # A notebook's cells are run in any order, so a name that is bound twice can be read in several
 # ways: as at the exercise's check; as the lesson and Python bind it; as at the notebook's end.
@@ -32,20 +34,23 @@ class Program:
     def __init__(self, lines: Sequence[Line], exercises: Collection[str]) -> None:
         self.lines = lines
         self.exercises = exercises
-        self._makers: dict[str, list[int]] = defaultdict(
-            list
-        )  # where each name is bound or changed
+        self._binders: dict[str, list[int]] = defaultdict(list)
+        self._makers: dict[str, list[int]] = defaultdict(list)  # where it is bound or changed
         for place, line in enumerate(lines):
+            for name in line.statement.binds:
+                self._binders[name].append(place)
             for name in line.statement.binds | line.statement.changes:
                 self._makers[name].append(place)
+        self._functions = {
+            name
+            for line in lines
+            if line.statement.kind == "function"
+            for name in line.statement.binds
+        }
+        self._candidates = cache(self._find_candidates)
+        # The learner's own definitions of each function, the untouched stub aside.
+        self.attempts = {name: self._attempts(name) for name in exercises}
         self.chosen = {name: self._choose(name) for name in exercises}
-
-    def attempts(self, name: str) -> list[int]:
-        """The learner's own definitions of a function, the untouched stub aside."""
-        places = [
-            p for p in self._binders(name) if not self.lines[p].given and self._is_function(p)
-        ]
-        return [place for place in places if not self.lines[place].dormant] or places
 
     def needed(
         self,
@@ -73,11 +78,15 @@ class Program:
     def pieces(self, places: Iterable[int]) -> tuple[Piece, ...]:
         return tuple(Piece(self.lines[p].cell, self.lines[p].statement.source) for p in places)
 
+    def _attempts(self, name: str) -> list[int]:
+        own = [place for place in self._binders[name] if not self.lines[place].given]
+        return self._awake([place for place in own if self._is_function(place)])
+
     def _choose(self, name: str) -> int | None:
-        if attempts := self.attempts(name):
+        if attempts := self.attempts[name]:
             return attempts[-1]
         # Only for want of a definition: an import of that name is usually there to compare with.
-        own = [p for p in self._binders(name) if not (self.lines[p].given or self.lines[p].dormant)]
+        own = [p for p in self._binders[name] if not (self.lines[p].given or self.lines[p].dormant)]
         rest = [p for p in own if name not in self.lines[p].statement.needs_now]
         return max(rest, key=lambda place: (self._kind(place) != "stub", place), default=None)
 
@@ -103,53 +112,50 @@ class Program:
         """The statements that give `name` its meaning for the statement at `user`."""
         if name in self.chosen:
             # `f = np.vectorize(f)` means the f above it.
-            above = [place for place in self.attempts(name) if place < user == before]
-            meant = above[-1] if above else self.chosen[name]
+            above = bisect_left(self.attempts[name], user) if user == before else 0
+            meant = self.attempts[name][above - 1] if above else self.chosen[name]
             yield from () if meant is None else [meant]
             return
-        makers = self._candidates(name, self.lines[user].statement)
-        at = bisect_left(makers, before)
+        issued, makers = self._candidates(name, name in self.lines[user].statement.operates)
         builtin = hasattr(builtins, name)
-        issued = [place for place in makers if self.lines[place].cell == PRELUDE]
+        yield from issued  # which also stands if the learner's own import of the name fails here
         if reading == "issued" and (issued or builtin):
-            yield from issued
             return
+        at = bisect_left(makers, before)
         # Cells are run in any order, so a helper may stand below the answer.
         nearest = makers[at - 1] if at else makers[-1] if makers and not builtin else None
         if nearest is not None:
             yield nearest
-            yield from issued  # in case the learner's own import of it fails here
         if nearest is None or self._kind(nearest) == "import":
-            for star in self._makers.get("*", ()):
+            for star in self._binders["*"][-MAX_STARS:]:
                 if (nearest or -1) < star < before or (nearest is None and not builtin):
                     yield star
 
-    def _candidates(self, name: str, user: Statement) -> list[int]:
-        makers = self._makers.get(name, [])
-        makers = [place for place in makers if not self.lines[place].dormant] or makers
-        code = [
-            p
-            for p in self._binders(name, makers)
-            if self._kind(p) != "other" or self._is_function(p)
-        ]
-        if code and self.lines[code[0]].cell == PRELUDE:  # a locked cell counts as it was issued
-            code = [p for p in code if self.lines[p].cell == PRELUDE or not self.lines[p].given]
-        if any(self._kind(place) == "import" for place in code) and name in user.operates:
-            return code  # neither `np = 5` nor `np.exp = ...` is what `np.exp(z)` means
-        if (code or hasattr(builtins, name)) and name in user.operates:
-            # Nor is `sum = 0` what `sum(x)` means; but `helper.table = {}` belongs to its helper.
-            adding = [p for p in makers if code and name not in self.lines[p].statement.binds]
-            return sorted(code + adding)
-        return makers
+    def _find_candidates(self, name: str, operated: bool) -> tuple[list[int], list[int]]:
+        """The prelude's statements for a name, and all that it may mean. `operated`: it is called,
+        or an attribute of it is taken."""
+        makers = self._awake(self._makers[name])
+        if issued := [place for place in makers if self.lines[place].cell == PRELUDE]:
+            # A locked cell counts as it was issued.
+            makers = issued + [place for place in makers if not self.lines[place].given]
+        binders = set(self._binders[name])
+        code = [p for p in makers if p in binders and self._is_code(p)]
+        if not operated or not (code or hasattr(builtins, name)):
+            return issued, makers
+        if not code or any(self._kind(place) == "import" for place in code):
+            return issued, code  # `sum(x)` does not mean `sum = 0`, nor `np.exp` a patched one
+        changers = [place for place in makers if place not in binders]  # `helper.table = {}`
+        return issued, sorted(code + changers)
 
-    def _binders(self, name: str, among: list[int] | None = None) -> list[int]:
-        places = self._makers.get(name, []) if among is None else among
-        return [place for place in places if name in self.lines[place].statement.binds]
+    def _awake(self, places: list[int]) -> list[int]:
+        return [place for place in places if not self.lines[place].dormant] or places
 
     def _kind(self, place: int) -> str:
         return self.lines[place].statement.kind
 
     def _is_function(self, place: int) -> bool:
-        alias = self.lines[place].statement.alias_of
-        places = self._binders(alias) if alias else [place]
-        return any(self._kind(other) == "function" for other in places)
+        statement = self.lines[place].statement
+        return statement.kind == "function" or statement.alias_of in self._functions
+
+    def _is_code(self, place: int) -> bool:
+        return self._kind(place) != "other" or self._is_function(place)

@@ -2,8 +2,12 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import groupby
+
+from msgspec.structs import replace
 
 from likelab.checking.key import Raised
 from likelab.grading.layout import Layout, damage, match, written_answers
@@ -12,9 +16,10 @@ from likelab.grading.notebook import Cell, Notebook, Unreadable
 from likelab.grading.program import PRELUDE, Line, Program
 from likelab.grading.statements import read_code
 
-MAX_CELL = 100_000  # characters; a longer cell is pasted data
-MAX_CODE = 500_000
+MAX_CODE = 500_000  # characters
+MAX_LINES = 20_000
 MAX_STATEMENTS = 3_000
+_SECOND_HALF = re.compile(r"\n*+[ \t].*\breturn\b", re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -39,9 +44,14 @@ def recover(
 ) -> Work:
     """`issued` is the lesson as it was handed out; without it, locked cells stand for that."""
     layout = match(notebook.cells, issued.cells if issued else ())
+    every = "\n".join(cell.source for cell in notebook.cells if cell.kind == "code")
     cells = dict(_code_cells(layout, exercises))
-    if sum(len(cell.source) for cell in cells.values()) > MAX_CODE:
-        raise Unreadable(f"The notebook has more than {MAX_CODE:,} characters of code.")
+    every += "".join(cell.source for cell in cells.values() if cell.kind != "code")
+    if len(every) > MAX_CODE or every.count("\n") + every.count(";") > MAX_LINES:
+        raise Unreadable(
+            f"The notebook has more than {MAX_LINES:,} lines or {MAX_CODE:,} characters of code."
+        )
+    rejoined = _rejoin(cells)
     lines = [Line(statement, PRELUDE, True) for statement in read_code(prelude).statements]
     lines += _lines(cells, layout, exercises)
     if len(lines) > MAX_STATEMENTS:
@@ -49,8 +59,10 @@ def recover(
     program = Program(lines, exercises)
     written, written_notes = written_answers(layout)
     notes = [*notebook.notes, *(damage(layout) if issued else ()), *written_notes]
-    if any(cell.kind == "code" and len(cell.source) > MAX_CELL for cell in notebook.cells):
-        notes.append(f"A cell of more than {MAX_CELL:,} characters was left out.")
+    notes += [
+        f"Cell {place + 1} was split from the function above it, and rejoined."
+        for place in rejoined
+    ]
     broken = {
         name: CodeAnswer(text, cell.source, True, error)
         for cell in cells.values()
@@ -59,7 +71,7 @@ def recover(
     }
     code = {}
     for name in exercises:
-        if name in broken and not program.attempts(name):
+        if name in broken and not program.attempts[name]:
             code[name] = broken[name]
             continue
         code[name] = _answer(program, layout, name)
@@ -73,13 +85,22 @@ def recover(
 def _code_cells(layout: Layout, exercises: Collection[str]) -> Iterator[tuple[int, Cell]]:
     """The code cells, and the learner's text cells that hold an exercise's function."""
     for place, (cell, origin) in enumerate(zip(layout.cells, layout.origin)):
-        if len(cell.source) > MAX_CELL:
-            continue
         was_code = origin is not None and layout.issued[origin].kind == "code"
         prose = origin is not None if layout.issued else cell.id.startswith("text-")
         defines = not prose and any(f"def {name}(" in cell.source for name in exercises)
         if cell.kind == "code" or was_code or defines:
             yield place, cell
+
+
+def _rejoin(cells: dict[int, Cell]) -> list[int]:
+    """Mend each function that was split between two cells, and say where the second halves were."""
+    halves = []
+    for place in sorted(cells, reverse=True):
+        text, above = cells[place].source, cells.get(place - 1)
+        if above and _SECOND_HALF.match(text) and "def " not in text and "def " in above.source:
+            cells[place - 1] = replace(above, source=f"{above.source}\n{cells.pop(place).source}")
+            halves.append(place)
+    return halves[::-1]
 
 
 def _lines(cells: dict[int, Cell], layout: Layout, exercises: Collection[str]) -> Iterator[Line]:
@@ -101,15 +122,11 @@ def _answer(program: Program, layout: Layout, name: str) -> CodeAnswer:
     root = program.chosen[name]
     if root is None:
         return CodeAnswer()
-    lines = [program.lines[place] for place in _own(program, name)]
-    text = ""
-    for line in lines:
-        gap = (
-            "\n\n\n"
-            if "\n" in line.statement.source or "\n" in text.rpartition("\n\n")[2]
-            else "\n"
-        )
-        text += gap * bool(text) + line.statement.source
+    sources = [program.lines[place].statement.source for place in _own(program, name)]
+    text = "\n\n\n".join(
+        ("\n\n\n" if long else "\n").join(run)
+        for long, run in groupby(sources, lambda source: "\n" in source)
+    )
     statement, cell = program.lines[root][:2]
     attempted = statement.kind != "stub"
     return CodeAnswer(text, layout.cells[cell].source, attempted)
@@ -125,7 +142,7 @@ def _repairs(program: Program, layout: Layout, name: str) -> Iterator[str]:
     assert root is not None
     place = program.lines[root].cell
     origin, cell = layout.origin[place], layout.cells[place]
-    attempts = {program.lines[attempt].statement.source for attempt in program.attempts(name)}
+    attempts = {program.lines[attempt].statement.source for attempt in program.attempts[name]}
     if len(attempts) > 1:
         yield f"`{name}` is defined {len(attempts)} times; the last, in cell {place + 1}, counts."
     elif origin is None or layout.issued[origin].name != name:

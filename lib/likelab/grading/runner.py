@@ -10,6 +10,7 @@ from typing import Self
 
 import msgspec
 
+from likelab.checking import running
 from likelab.checking.key import Trial
 from likelab.errors import LikelabError
 from likelab.grading.confinement import Confinement, Level, Unavailable
@@ -24,6 +25,7 @@ LIBRARIES = """
     scipy.special scipy.stats sklearn sklearn.cluster sklearn.decomposition sklearn.linear_model
     sklearn.metrics sklearn.mixture sklearn.model_selection sklearn.preprocessing statsmodels.api
 """.split()  # noqa: SIM905
+SECONDS = running.SECONDS  # as in the learner's kernel
 REMEMBERED_BYTES = 32 << 20
 _TRIALS = msgspec.msgpack.Decoder(Trial)
 
@@ -40,14 +42,14 @@ class Runner:
     def level(self) -> Level:
         return self.confinement.level
 
-    def run(self, job: Job) -> Trial:
+    def run(self, job: Job, hurried: bool = False) -> Trial:
         """What the job did. The same job, as when two students write the same line, runs once."""
         message = msgspec.msgpack.encode(job)
-        digest = hashlib.sha256(message).digest()
+        digest = hashlib.sha256(message).digest() + bytes([hurried])
         if digest not in self._replies:
             if self._remembered > REMEMBERED_BYTES:
                 self._replies, self._remembered = {}, 0
-            reply = self._ask(message, _libraries(job))
+            reply = self._ask(message, _libraries(job), SECONDS / 3 if hurried else SECONDS)
             self._replies[digest] = reply if isinstance(reply, bytes) else Trial(stopped=reply)
             self._remembered += len(reply)
         known = self._replies[digest]
@@ -72,12 +74,12 @@ class Runner:
     def __exit__(self, *error: object) -> None:
         self.close()
 
-    def _ask(self, message: bytes, libraries: frozenset[str]) -> Reply:
+    def _ask(self, message: bytes, libraries: frozenset[str], seconds: float) -> Reply:
         forking = self.level != "none"
         large = forking and bool(libraries)
         if large not in self._workers or not self._workers[large].alive:
             self._workers[large] = (ForkingWorker if forking else Worker)(self.confinement)
-        return self._workers[large].ask(message, libraries)
+        return self._workers[large].ask(message, libraries, seconds)
 
 
 def open_runner(levels: Sequence[Level], hidden: Iterable[Path] = ()) -> Runner:

@@ -15,7 +15,16 @@ from typing import Any
 
 import numpy as np
 
-DRAWING = ("IPython", "ipywidgets", "matplotlib", "mpl_toolkits", "plotly", "pylab", "seaborn")
+DRAWING = (
+    "IPython",
+    "ipywidgets",
+    "matplotlib",
+    "mpl_toolkits",
+    "plotly",
+    "pylab",
+    "seaborn",
+    "tqdm",
+)
 WITHHELD = ("likelab.authoring", "likelab.figures", "likelab.models")
 
 
@@ -27,8 +36,9 @@ class Inert:
             raise AttributeError(name)
         return self
 
-    def __call__(self, *arguments: Any, **options: Any) -> Inert:
-        return self
+    def __call__(self, *arguments: Any, **options: Any) -> Any:
+        decorating = len(arguments) == 1 and isinstance(arguments[0], FunctionType)
+        return arguments[0] if decorating else self  # as in `@interact(z=(-5, 5))`
 
     def __iter__(self) -> Iterator[Inert]:
         yield self  # as in `line, = plt.plot(...)`
@@ -49,6 +59,13 @@ def _withheld(*arguments: Any, **options: Any) -> None:
     raise PermissionError("the course's own finished code is not available while marking")
 
 
+_WORKING = {
+    "subplots": _subplots,
+    "tqdm": lambda steps=None, *_, **__: Inert() if steps is None else steps,
+    "trange": lambda *bounds, **_: range(*bounds),
+}
+
+
 class _Module(ModuleType):
     def __getattr__(self, name: str) -> Any:
         if name.startswith("__"):
@@ -56,7 +73,7 @@ class _Module(ModuleType):
         if self.__name__.startswith(WITHHELD):
             # The checker tells a library's function by the name of the module that it runs in.
             return FunctionType(_withheld.__code__.replace(), {"__name__": self.__name__})
-        return _subplots if name == "subplots" else Inert()
+        return _WORKING.get(name) or Inert()
 
 
 class _Finder:

@@ -7,6 +7,7 @@ import re
 import symtable
 import textwrap
 import warnings
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -16,6 +17,7 @@ from likelab.checking.key import Raised
 
 Kind = Literal["function", "stub", "import", "other"]
 
+MAX_RETRIES = 150  # in one cell
 # Cell magics whose body is not Python that runs in the notebook.
 _NOT_PYTHON = re.compile(
     r"\s*%%(bash|sh|script|html|javascript|js|latex|markdown|writefile|file)\b"
@@ -24,7 +26,7 @@ _TIMED_OR_PROMPTED = re.compile(r"^([ \t]*)%time +|^(?:>>>|\.\.\.) ", re.MULTILI
 _INDENTED_MAGIC = re.compile(r"^([ \t]+)[%!][a-z]{2}.*", re.MULTILINE)
 _CONTINUES = re.compile(r"$|[\s#)\]}]|(else|elif|except|finally)\b")
 _UNFINISHED = re.compile(r"never closed|unterminated triple|unexpected EOF")
-_DEF = re.compile(r"^\s*def +(\w+)", re.MULTILINE)
+_DEF = re.compile(r"^[ \t]*def +(\w+)", re.MULTILINE)
 _WRAPPERS = ("vectorize", "frompyfunc", "partial", "cache", "lru_cache", "jit", "njit")
 _SIMPLE = (ast.Assign, ast.FunctionDef, ast.ClassDef, ast.Import, ast.ImportFrom, ast.AnnAssign)
 _PARSE_ERRORS = (SyntaxError, ValueError, RecursionError, MemoryError)
@@ -49,9 +51,7 @@ class Statement:
 @dataclass(frozen=True)
 class Code:
     statements: tuple[Statement, ...]
-    broken: tuple[
-        tuple[str, str, Raised], ...
-    ] = ()  # functions that are not Python: name, text, why
+    broken: tuple[tuple[str, str, Raised], ...] = ()  # unparsable functions: name, text, why
     skipped: bool = False  # whether there were lines that are not Python
 
 
@@ -72,7 +72,7 @@ def _salvage(source: str) -> Code:
     blocks = _blocks(_INDENTED_MAGIC.sub(r"\1pass", source))
     statements: list[Statement] = []
     broken = []
-    start = 0
+    start, retries = 0, MAX_RETRIES
     while start < len(blocks):
         errors: list[Exception] = []
         # A string or a bracket may run on in the first column, over what looked like blocks.
@@ -83,7 +83,8 @@ def _salvage(source: str) -> Code:
                 break
             except _PARSE_ERRORS as error:
                 errors.append(error)
-                if not _UNFINISHED.search(str(error)):
+                retries -= 1
+                if retries < 0 or not _UNFINISHED.search(str(error)):
                     break
         if errors:
             text = blocks[start].strip("\n")
@@ -132,12 +133,19 @@ def _statement(node: ast.stmt, source: str) -> Statement:
     binds = {s.get_name() for s in table.get_symbols() if s.is_assigned() or s.is_imported()}
     now = {s.get_name() for s in table.get_symbols() if s.is_referenced()}
     later = set(_globals_within(table))
-    operates = set()
+    operates, stored = set(), Counter[str]()
     for part in ast.walk(node):
-        if isinstance(part, ast.Call) and isinstance(part.func, ast.Name):
+        if isinstance(part, ast.Name) and isinstance(part.ctx, ast.Store):
+            stored[part.id] += 1
+        elif isinstance(part, ast.comprehension):
+            stored.subtract(re.findall(r"\w+", ast.unparse(part.target)))
+        elif isinstance(part, ast.Call) and isinstance(part.func, ast.Name):
             operates.add(part.func.id)
         elif isinstance(part, ast.Attribute) and isinstance(part.value, ast.Name):
             operates.add(part.value.id)
+    if not isinstance(node, ast.FunctionDef):
+        # From Python 3.12, the table counts a comprehension's variables among the cell's.
+        binds -= {name for name, count in stored.items() if count == 0}
     if not operates.isdisjoint(("eval", "exec", "globals")):  # names may be spelled in strings
         later.update(re.findall(r"\w+", source))
     if isinstance(node, ast.ImportFrom) and node.names[0].name == "*":
