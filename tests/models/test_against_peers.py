@@ -5,11 +5,11 @@ import tracemalloc
 import numpy as np
 import pytest
 import statsmodels.api as sm
-from model_oracles import KINDS, fit, problem
 from numpy.testing import assert_allclose
 from sklearn.linear_model import LogisticRegression, PoissonRegressor
 
 from likelab import models
+from model_oracles import KINDS, fit, problem
 
 # The last two sizes reuse Hessians, start from a sample, and leave the ones implied.
 SIZES = [(30, 1), (200, 4), (2000, 9), (3000, 45), (20_000, 14)]

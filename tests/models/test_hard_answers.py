@@ -5,10 +5,10 @@ from decimal import Decimal, localcontext
 
 import numpy as np
 import pytest
-from model_oracles import KINDS, assert_exact, fit, problem, refusal
 from numpy.testing import assert_allclose
 
 from likelab import models
+from model_oracles import KINDS, assert_exact, fit, problem, refusal
 
 pytestmark = pytest.mark.filterwarnings("error")
 ROW = np.arange(60)

@@ -9,12 +9,12 @@ import numpy as np
 import pandas as pd
 import pytest
 import scipy.sparse
-from model_oracles import problem, refusal
 from numpy.testing import assert_allclose
 from sklearn.preprocessing import PolynomialFeatures
 
 from likelab import models
 from likelab.errors import LikelabError
+from model_oracles import problem, refusal
 
 pytestmark = pytest.mark.filterwarnings("error")
 A, codes = problem("logistic", n=2)

@@ -1,11 +1,11 @@
 import numpy as np
 import pandas as pd
 import pytest
-from model_oracles import refusal
 from numpy.testing import assert_allclose
 from sklearn.mixture import GaussianMixture
 
 from likelab.models import em, fit_gaussian_mixture
+from model_oracles import refusal
 
 pytestmark = pytest.mark.filterwarnings("error", "ignore:Best performing initialization")
 noise = np.random.default_rng(0).normal(size=(150, 2))

@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 import pytest
-from model_oracles import KINDS, fit, is_separated, problem, refusal
 
 from likelab import models
+from model_oracles import KINDS, fit, is_separated, problem, refusal
 
 pytestmark = pytest.mark.filterwarnings("error")
 ROW = np.arange(60)

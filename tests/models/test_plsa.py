@@ -2,10 +2,10 @@ import numpy as np
 import pandas as pd
 import pytest
 import scipy.sparse
-from model_oracles import refusal
 from numpy.testing import assert_allclose
 
 from likelab.models import fit_plsa
+from model_oracles import refusal
 
 pytestmark = pytest.mark.filterwarnings("error")
 

@@ -2,11 +2,11 @@
 
 import numpy as np
 import pandas as pd
-from model_oracles import refusal
 from pytest import approx
 
 from likelab import models
 from likelab.data import load
+from model_oracles import refusal
 
 
 def test_challenger():

@@ -1,6 +1,7 @@
 """Finished versions of the models that the lessons build.
 
-A good order to read them in: families, newton, glm and multiclass; then em, mixture and plsa.
+A good order to read them in: families, objective, newton, estimate, glm; then em, gaussians,
+mixture and plsa.
 """
 
 from likelab.models.errors import FitError

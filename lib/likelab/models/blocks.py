@@ -36,8 +36,8 @@ def triangle(pieces: Iterable[Array]) -> Array:
 
     QR finds it without forming AᵀA, which would lose twice as many digits.
     """
-    first, *others = (np.linalg.qr(piece, mode="r") for piece in pieces)
-    return np.linalg.qr(np.vstack([first, *others]), mode="r") if others else first
+    stack = np.vstack([np.linalg.qr(piece, mode="r") for piece in pieces])
+    return np.asarray(np.linalg.qr(stack, mode="r"))
 
 
 def lengths(A: Array) -> Array:

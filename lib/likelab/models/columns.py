@@ -82,8 +82,8 @@ def refuse_collinear(table: Table, found: Dependence, other_cure: str = "") -> N
     if m <= n:
         raise FitError(
             "collinear_columns",
-            f"X has no more usable rows ({m}) than columns ({n}), so it is collinear: some columns are "
-            f"combinations of others. Use fewer columns or more rows{other_cure}.",
+            f"X has no more usable rows ({m}) than columns ({n}), so it is collinear: some "
+            f"columns are combinations of others. Use fewer columns or more rows{other_cure}.",
             table.columns,
         )
     parts = np.abs(found.recipe[1:]) * lengths(found.R[1:, 1:].T)[:, None]

@@ -127,18 +127,18 @@ def _why_collapsed(table: Table, k: int, started: bool) -> FitError:
 
 
 def _report(run: Run, table: Table, origin: Array, order: Array) -> MixtureFit:
-    def fields(parameters: Parameters, L: float) -> tuple[Any, ...]:
+    def frame(parameters: Parameters, L: float) -> Mixture:
         weights, means, covariances = (part.take(order, axis=0) for part in parameters)
-        return weights, means + origin, covariances, L, table.columns
+        return Mixture(weights, means + origin, covariances, L, table.columns)
 
-    (m, n), L = table.values.shape, run.trace[-1]
-    frames = [*zip(run.history, run.trace[:-1]), (run.parameters, L)]
+    m, n = table.values.shape
+    last = frame(run.parameters, run.trace[-1])
     free = len(order) * (1 + n + n * (n + 1) // 2) - 1
     return MixtureFit(
-        *fields(run.parameters, L),
-        bic=free * float(np.log(m)) - 2 * L,
+        **vars(last),
+        bic=free * float(np.log(m)) - 2 * last.log_likelihood,
         converged=run.converged,
         iterations=len(run.trace) - 1,
-        history=tuple(Mixture(*fields(*frame)) for frame in frames),
+        history=(*map(frame, run.history, run.trace[:-1]), last),
         trace=np.array(run.trace),
     )

@@ -30,37 +30,39 @@ def climb(objective: Objective, here: Point, hessians: int, tol: float | None = 
     """
     costly = len(objective.X) * here.theta.size**2 > COSTLY
     tol = tol or (1e-4 if costly else 1e-7)
-    patience = (
-        here.theta.size // 32
-    )  # steps to give an old Hessian; a larger one is dearer to renew
-    root, variance, age, promised, iterations = here.root, here.variance, 0, 0.0, 0
+    root, variance = here.root, here.variance
+    promises: list[float] = []  # of each step: twice its gain, if L were a quadratic
+    age = 0  # steps since the Hessian was computed
     while root is not None:
         direction = root.T @ here.gradient
         step = (root @ direction).reshape(here.theta.shape)  # −H⁻¹∇L
-        promise = float(direction @ direction)  # twice the gain, if L were a quadratic
+        promises.append(float(direction @ direction))
         negligible = variance * tol**2  # the promise of a step that moves every score by tol
 
-        if here.exact and promise <= negligible:
-            move = objective.largest_move(here.theta, step)
-            if move <= max(tol, here.blur):
-                top = here._replace(theta=here.theta + step, value=here.value + promise / 2)
-                return Climb(top, "converged" if here.blur < MOST_BLUR else "stuck", iterations + 1)
+        nearly = here.exact and promises[-1] <= negligible
+        if nearly and objective.largest_move(here.theta, step) <= max(tol, here.blur):
+            top = here._replace(theta=here.theta + step, value=here.value + promises[-1] / 2)
+            return Climb(top, "converged" if here.blur < MOST_BLUR else "stuck", len(promises))
         if hessians == 0:
-            return Climb(here, "climbing", iterations)
+            return Climb(here, "climbing", len(promises) - 1)
 
-        shrink = promise / promised if promised else 1.0
-        finishing = promise * min(shrink, 1) <= negligible / 20
-        stale = age > patience and shrink > 0.1
-        refresh = not costly or finishing or stale
-        there = _halve_until_better(objective, here, step, refresh)
+        renew = not costly or _worth_a_hessian(promises, negligible, age, step.size)
+        there = _halve_until_better(objective, here, step, renew)
         if there is None:
             break
-        if refresh:
+        if renew:
             root, variance, age, hessians = there.root, there.variance, 0, hessians - 1
         else:
             root, age = _bfgs(root, direction, here, there), age + 1
-        here, promised, iterations = there, promise, iterations + 1
-    return Climb(here, "stuck", iterations)
+        here = there
+    return Climb(here, "stuck", len(promises))
+
+
+def _worth_a_hessian(promises: list[float], negligible: float, age: int, weights: int) -> bool:
+    """Yes if the next step should be the last, or if the old Hessian has stopped paying its way."""
+    shrink = min(promises[-1] / promises[-2], 1) if len(promises) > 1 and promises[-2] else 1
+    patience = weights // 32  # a larger Hessian is dearer to renew
+    return promises[-1] * shrink <= negligible / 20 or (age > patience and shrink > 0.1)
 
 
 def _halve_until_better(

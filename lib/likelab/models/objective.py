@@ -5,7 +5,7 @@ for its inverse, so it is handed on as a `root`: a matrix R with RRᵀ = (−H)�
 """
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -30,7 +30,7 @@ class Point(NamedTuple):
 
 
 class Objective:
-    """The penalty is ½‖prior θ‖² for each row θ that is reported. `careful` trades time for safety."""
+    """The penalty is ½‖prior θ‖² for each reported row θ. `careful` is slower but safer."""
 
     def __init__(self, X: Array, family: Family, prior: Array, careful: bool = False) -> None:
         self.X, self.family, self.prior, self.careful = X, family, prior, careful
@@ -50,17 +50,18 @@ class Objective:
         theta[:, 0] = self.family.null_scores()
         return theta
 
-    def penalty(self, theta: Array) -> tuple[float, Array | float]:
+    def penalty(self, theta: Array) -> tuple[float, Array]:
         """The penalty and its gradient."""
         if not len(self.prior):
-            return 0.0, 0.0
+            return 0.0, np.zeros(theta.shape)
         slope = self.across_classes @ theta @ self.across_columns
         return float(np.vdot(theta, slope)) / 2, slope
 
     def at(self, theta: Array, hessian: bool = False) -> Point:
         """Everything that Newton's method needs at θ, from one pass over the rows."""
         penalty, slope = self.penalty(theta)
-        value, gradient, grams = -penalty, -slope, [0.0] * (len(self.pairs) * hessian)
+        value, gradient = -penalty, -slope
+        grams: list[Any] = [0] * len(self.pairs) if hessian else []
         for rows, X in self.blocks:
             L, residual, variances = self.family.terms(X.scores(theta), rows)
             value += L

@@ -10,7 +10,7 @@ import numpy as np
 from likelab.models.blocks import one_thread
 from likelab.models.corpus import Corpus, read_corpus
 from likelab.models.em import Parameters, Settings, best_run
-from likelab.models.errors import FitError
+from likelab.models.errors import FitError, listing
 from likelab.models.inputs import Array, read_whole
 
 TINY = 1e-100  # added to expected counts, so that an empty document or unused word is not 0 / 0
@@ -124,6 +124,6 @@ def _given_start(start: Any, shapes: list[tuple[int, int]]) -> Parameters:
     ):
         raise FitError(
             "bad_argument",
-            f"start must be (doc_topics, topics): probabilities of shapes {shapes[0]} and {shapes[1]}.",
+            f"start must be (doc_topics, topics): probabilities of shapes {listing(shapes)}.",
         )
     return tuple(map(_rows, tables))

@@ -37,9 +37,8 @@ def refuse_separation(table: Table, family: Family, guesses: list[Array], subjec
     if len(involved) == X.shape[1]:  # see whether its few largest columns do as well alone
         for count in range(1, min(len(involved), 4)):
             few = np.r_[0, np.sort(np.argsort(-share)[:count]) + 1]
-            escape = _find_escape(
-                S[:, few], seen, np.ones_like(seen), direction[:, few], rounding[few]
-            )
+            part, everywhere = S[:, few] / S[:, :1], np.ones_like(seen)
+            escape = _find_escape(part, seen, everywhere, direction[:, few], rounding[few])
             if escape is not None and escape[1].sum() + count >= 0.9 * decided.sum():
                 involved = few[1:] - 1
                 break
@@ -69,7 +68,7 @@ def _find_escape(
         if not np.isfinite(noise):
             return None
         if leads.min() >= -noise:
-            decided = leads.max(axis=0) > max(np.sqrt(noise * EPS**0.5), 100 * noise)
+            decided = leads.max(axis=0) > max(1e-11, 100 * noise)
             return (weights, decided) if decided.any() else None
         first = leads * doubtful
         rival, row = np.unravel_index(
