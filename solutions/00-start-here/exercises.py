@@ -298,6 +298,15 @@ def climbs(X, y, alpha, steps):
 
 
 @gradient_descent.mistake
+def loss_for_gradient(X, y, alpha, steps):
+    """You step by the loss, so all the weights move alike. It is the gradient that knows the way."""
+    theta = np.zeros(X.shape[1])
+    for _ in range(steps):
+        theta = theta - alpha * right.squared_loss(theta, X, y)
+    return theta
+
+
+@gradient_descent.mistake
 def one_step(X, y, alpha, steps):
     """This is θ after one step. Is `return` inside the loop, or does each step start from zeros?"""
     return right.gradient_descent(X, y, alpha, 1)

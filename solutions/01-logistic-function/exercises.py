@@ -264,6 +264,18 @@ def before_over_after(theta, x, j, change):
 
 
 @odds_ratio.mistake
+def feature_for_weight(theta, x, j, change):
+    """You used the feature's value `x[j]`. It is its weight that says how much a change matters."""
+    return np.exp(x[j] * change)
+
+
+@odds_ratio.mistake
+def every_weight(theta, x, j, change):
+    """These are the odds ratios for all the features. Pick out the one for feature `j`."""
+    return np.exp(theta * change)
+
+
+@odds_ratio.mistake
 def one_unit(theta, x, j, change):
     """This is the odds ratio for a rise of 1. `change` is not used."""
     return np.exp(theta[j])
@@ -363,6 +375,13 @@ def overflows_both_ways(z):
 def sign_forgotten(z):
     """This is σ(|z|), which is never below ½. Negative scores need the other fraction."""
     return right.sigmoid(np.abs(z))
+
+
+@stable_sigmoid.mistake
+def brackets_missing(z):
+    """Python reads `1 / 1 + u` as 1, plus u. Put the bottom of each fraction in brackets."""
+    u = np.exp(-np.abs(z))
+    return np.where(z >= 0, 1 + u, 2 * u)
 
 
 @stable_sigmoid.mistake

@@ -323,6 +323,20 @@ def one_for_zero(theta, X, y):
 
 
 @stable_log_likelihood.mistake
+def exp_twice(theta, X, y):
+    """`np.logaddexp` takes the exponential itself. Give it z, not eᶻ."""
+    z = X @ theta
+    return np.sum(y * z - np.logaddexp(0, np.exp(z)))
+
+
+@stable_log_likelihood.mistake
+def log_twice(theta, X, y):
+    """`np.logaddexp` has already taken the logarithm, and you take it again."""
+    z = X @ theta
+    return np.sum(y * z - np.log(np.logaddexp(0, z)))
+
+
+@stable_log_likelihood.mistake
 def exponent_sign(theta, X, y):
     """Your logarithm is of 1 + e⁻ᶻ. Beside yz, the exponent is +z."""
     z = X @ theta
@@ -404,6 +418,12 @@ def first_intercept_only(intercepts, slopes, X, y):
 
 
 @best_on_grid.mistake
+def no_pair_kept(intercepts, slopes, X, y):
+    """`None` came back. Is `return` missing? Or does the highest L so far start at 0, which no L
+    can beat, so that no pair is ever kept?"""
+
+
+@best_on_grid.mistake
 def zipped(intercepts, slopes, X, y):
     """You paired the first with the first, the second with the second, and so on. Try every
     intercept with every slope."""
@@ -432,6 +452,12 @@ def chain_rule_stopped(z, y):
 def sign_flipped(z, y):
     """Every sign is flipped. Differentiating y − h with respect to h gives −1."""
     return -right.squared_error_slope(z, y)
+
+
+@squared_error_slope.mistake
+def label_fixed(z, y):
+    """Right where y = 1 only. The residual is y − h, whichever the label."""
+    return right.squared_error_slope(z, 1)
 
 
 @squared_error_slope.mistake

@@ -32,6 +32,12 @@ def sign_flipped(z, y):
 
 
 @score_slope.mistake
+def h_added(z, y):
+    """You add h. The minus in front of the second bracket reaches it: −(1 − y)h is −h + yh."""
+    return y + right.sigmoid(z)
+
+
+@score_slope.mistake
 def no_sigmoid(z, y):
     """You compared y with the score z. h is the probability, σ(z)."""
     return y - z
@@ -149,6 +155,13 @@ def one_sided(f, theta):
 def run_too_short(f, theta):
     """Twice too large: the two points are 2ε apart, not ε."""
     return 2 * right.numerical_gradient(f, theta)
+
+
+@numerical_gradient.mistake
+def rise_unbracketed(f, theta):
+    """Only the second value of `f` is divided by 2ε. Put the whole difference in brackets."""
+    nudges = EPSILON * np.eye(len(theta))
+    return np.array([f(theta + e) - f(theta - e) / (2 * EPSILON) for e in nudges])
 
 
 @numerical_gradient.mistake
@@ -338,9 +351,9 @@ def climb(rng):
 
 
 @climb.mistake
-def no_absolute_value(X, y, alpha, tolerance, max_steps):
-    """You stop at once when the entries of the gradient are negative. A steep slope downwards is
-    not level: test their size."""
+def stops_at_once(X, y, alpha, tolerance, max_steps):
+    """You stop before the first step, though the ground is not level. Test the gradient, and the
+    size of its entries: a steep slope downwards is negative."""
     return ascent_until(lambda g: g.max() < tolerance, X, y, alpha, max_steps)
 
 
@@ -349,6 +362,13 @@ def never_stops_early(X, y, alpha, tolerance, max_steps):
     """You always take `max_steps` steps. Do you divide the gradient by m before you test it, and
     leave the loop when it is level?"""
     return right.gradient_ascent(X, y, alpha, max_steps), max_steps
+
+
+@climb.mistake
+def divided_twice(X, y, alpha, tolerance, max_steps):
+    """Your steps are m times too short. If you have divided the gradient by m for the test, do not
+    divide it again for the step."""
+    return right.climb(X, y, alpha / len(y), tolerance, max_steps)
 
 
 @climb.mistake
@@ -410,6 +430,12 @@ def not_scaled(theta, features, new_features):
 
 
 @predict_new.mistake
+def division_first(theta, features, new_features):
+    """Only the mean is divided by the spread. Put the subtraction in brackets."""
+    return right.predict_proba(theta, with_ones(new_features - features.mean(0) / features.std(0)))
+
+
+@predict_new.mistake
 def whole_table(theta, features, new_features):
     """Right for one feature, but with several, each column needs its own mean and spread: name an
     `axis`."""
@@ -451,6 +477,12 @@ def intercept_unchanged(theta, means, stds):
 def old_slopes_in_intercept(theta, means, stds):
     """The slopes are right, but in the intercept the means are not divided by the spreads."""
     return np.append(theta[0] - theta[1:] @ means, theta[1:] / stds)
+
+
+@unstandardize.mistake
+def old_intercept_dropped(theta, means, stds):
+    """The slopes are right, but θ₀ itself is missing from the new intercept."""
+    return right.unstandardize(np.append(0, theta[1:]), means, stds)
 
 
 @unstandardize.mistake

@@ -71,6 +71,14 @@ def verdict(source, declared=True, seconds=None):
         (GRADIENT + "return str(g)", "wrong_type", "text"),
         (GRADIENT + "return sigmoid", "wrong_type", "function"),
         (GRADIENT + "return X @ y", "product_shapes", "matrix product"),
+        (GRADIENT + "return X @ theta[1:]", "intercept_miscounted", "column of ones"),
+        (GRADIENT + "return g / m", "symbol_not_computed", "`m`"),
+        (GRADIENT + "return g * len(y) / X.shape[1]", "wrong_divisor", "in place of m"),
+        (
+            "def ascent_step(t, X, y, a): return t + a * gradient(t, X, y)",
+            "constant_factor",
+            "move",
+        ),
         (GRADIENT + "return X * y", "broadcast_shapes", "entry by entry"),
         (GRADIENT + "return Theta", "undefined_name", "`Theta`"),
         ("m = 23\n" + GRADIENT + "return g[:1] * X[:m].sum(0)", "reads_global", "`m`"),
@@ -95,6 +103,10 @@ def test_general_diagnoses_need_no_author(source, mistake, words):
     found = verdict(source, declared=False)
     assert (found.passed, found.mistake) == (False, mistake), found.message
     assert words in found.message
+
+
+def test_two_slips_that_cancel_are_not_blamed():
+    assert verdict(GRADIENT + "return g / len(theta)").mistakes == ("constant_factor",)
 
 
 def test_a_declared_mistake_combines_with_general_ones():

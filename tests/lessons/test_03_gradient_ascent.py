@@ -48,7 +48,7 @@ def test_numbers_in_the_prose():
 
 @pytest.mark.parametrize(
     ("alpha", "arrives", "falls"),
-    [(0.1, False, False), (4, True, False), (10, True, False), (30, False, True)],
+    [(0.1, False, False), (4, True, False), (11, True, False), (30, False, True)],
 )
 def test_the_suggested_step_sizes_behave_as_the_table_says(alpha, arrives, falls):
     X, y = solved("03").names["X_standard"], solved("03").names["damaged"]
@@ -66,4 +66,4 @@ def test_shifting_and_scaling_each_help_and_it_takes_both():
         float(widget.update(shift, scale).split("L is ")[1].split()[0])
         for shift, scale in ((52, 1), (69.6, 1), (52, 6.9), (69.6, 6.9))
     )
-    assert both < 0.001 < 0.1 < min(shifted, scaled) <= max(shifted, scaled) < neither
+    assert both < 0.001 < 0.1 < shifted < scaled < neither

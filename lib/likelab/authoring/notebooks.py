@@ -22,6 +22,7 @@ HOW_TO = (
     "means with Python and NumPy: a ready-made fitter or distribution from SciPy, scikit-learn, "
     "statsmodels or likelab does not pass."
 )
+EDITABLE = "# This cell is yours to edit."
 RECALLED = "# From earlier lessons, ready for you to use."
 
 
@@ -69,8 +70,11 @@ def _numbered(lesson: Lesson) -> list[Cell]:
         number += 1
         declared = lesson.declarations[cell.name]
         terms = f"{_points(declared.points)}; write it yourself"
-        if declared.forbid:
-            terms += ", without " + " or ".join(f"`{name}`" for name in declared.forbid)
+        own = [name for name in declared.forbid if name in lesson.right and name != cell.name]
+        if ready_made := [name for name in declared.forbid if name not in own]:
+            terms += f", without a library's {_either(ready_made)}"
+        if own:
+            terms += f", without calling {_either(own)}"
         if declared.allow:
             terms += "; you may use " + " and ".join(f"`{name}`" for name in declared.allow)
         label, before = f"**Exercise {number}** *({terms}).*", cells[index - 1]
@@ -86,7 +90,8 @@ def _numbered(lesson: Lesson) -> list[Cell]:
 def _nodes(lesson: Lesson, cell: Cell, waits: list[str]) -> Iterator[NotebookNode]:
     # An id follows its cell's first line, so it survives edits elsewhere and most edits here.
     id_ = hashlib.sha256(cell.source.partition("\n")[0].encode()).hexdigest()[:8]
-    guarded = f"%%needs {' '.join(waits)}\n{cell.source}" if waits else cell.source
+    source = f"{EDITABLE}\n{cell.source}" if cell.kind == "editable" else cell.source
+    guarded = f"%%needs {' '.join(waits)}\n{source}" if waits else source
     match cell.kind:
         case "prose":
             yield v4.new_markdown_cell(cell.source, id=f"text-{id_}")
@@ -141,6 +146,10 @@ def _with_solution_marks(cell: Cell) -> str:
     end, indent = docstring.end_lineno, " " * docstring.col_offset
     marked = [f"{indent}### BEGIN SOLUTION", *lines[end:], f"{indent}### END SOLUTION"]
     return "\n".join(lines[:end] + marked)
+
+
+def _either(names: list[str]) -> str:
+    return " or ".join(f"`{name}`" for name in names)
 
 
 def _points(points: int) -> str:

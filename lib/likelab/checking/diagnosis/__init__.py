@@ -28,8 +28,8 @@ def diagnose(exercise: Exercise, trial: Trial) -> list[Finding]:
     if declared:
         changed -= {name for outcome in declared.outcomes for name in outcome.changed}
         found = [Finding(declared.name, declared.message)]
-    elif raised := next((outcome.raised for outcome in outcomes if outcome.raised), None):
-        found = _reads_global(trial, exercise) or errors.explain(raised, exercise.task)
+    elif any(outcome.raised for outcome in outcomes):
+        found = _reads_global(trial, exercise) or errors.explain(outcomes, exercise.task)
     elif any(outcome.value is None for outcome in outcomes):
         found = [_nothing_returned(outcomes)]
     else:
@@ -63,7 +63,9 @@ def _wrong_values(exercise: Exercise, trial: Trial) -> list[Finding]:
     for mistake in exercise.mistakes:
         known = replace(results, due=[view(outcome.value) for outcome in mistake.outcomes])
         harmless = not any(outcome.changed for outcome in mistake.outcomes)
-        if harmless and (slips := _slips(known, values.scaling)):
+        # A factor on top of a mistake that is itself a factor would blame two slips that cancel.
+        further = values.nothing if values.proportional(known, results) else values.scaling
+        if harmless and (slips := _slips(known, further)):
             also = [Finding(name, f"Also: {message}") for name, message in slips]
             stories.append([Finding(mistake.name, mistake.message), *also])
     if slips := _slips(results, values.explain):
@@ -140,7 +142,7 @@ def _nothing_returned(outcomes: tuple[Outcome, ...]) -> Finding:
     elif any(outcome.printed for outcome in outcomes):
         text = "Your function prints, but returns nothing. Hand the result back with `return`."
     else:
-        text = "Nothing came back. Hand the result back with `return`."
+        text = "Nothing came back. Either `return` is missing, or what it returns is still `None`."
     return Finding("nothing_returned", text)
 
 

@@ -3,13 +3,19 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 
-from likelab.checking.key import Raised, Task
+from likelab.checking.key import Outcome, Task
 from likelab.checking.verdict import Finding
 
 # (name, a pattern for "Kind: text", the sentence). The first match counts. Only an identifier is
 # ever copied into a sentence, since the exception's text may hold an input.
 MEANINGS = (
+    (
+        "arrays_not_in_list",
+        r"TypeError: (column_stack|hstack|vstack)\(\) takes",
+        "`np.{1}` takes one list that holds all the pieces: `np.{1}([a, b])`.",
+    ),
     (
         "wrong_signature",
         r"TypeError: {name}\(\) (takes|missing)",
@@ -33,6 +39,12 @@ MEANINGS = (
         "them. Compare whole arrays, or use `np.where` or `np.maximum`.",
     ),
     (
+        "loop_over_number",
+        r"TypeError: 'int' object is not iterable",
+        "A loop needs several things to run over, and it was given one whole number. To repeat "
+        "something k times, write `for _ in range(k)`.",
+    ),
+    (
         "array_only",
         r"TypeError: ('(float|int|numpy\.\w+)' object (is not (iterable|subscriptable)|does not "
         r"support item)|object of type '(float|int|numpy\.\w+)' has no len|(iteration over a 0-d|"
@@ -50,13 +62,15 @@ MEANINGS = (
     (
         "product_of_number",
         r"ValueError: matmul: Input operand \d does not have enough|TypeError: unsupported .* @",
-        "`@` needs an array on each side, and one side is a single number. Scale with `*`.",
+        "`@` needs an array on each side, and one side is a single number. If it should be a "
+        "vector, look at how you made it; if it should be a number, multiply with `*`.",
     ),
     (
         "broadcast_shapes",
         r"ValueError: (operands could not be broadcast|could not broadcast|non-broadcastable)",
         "Two arrays of different shapes meet entry by entry. NumPy lines shapes up from the right: "
-        "look for a `*` that should be `@`, a wrong `axis`, or a missing `[:, None]`.",
+        "print the shapes, and look for missing brackets, a `*` that should be `@`, a wrong "
+        "`axis` or a missing `[:, None]`.",
     ),
     (
         "caret_for_power",
@@ -71,7 +85,7 @@ MEANINGS = (
     ),
     (
         "not_called",
-        r"TypeError: .*'(function|builtin_function_or_method|numpy\.ufunc|method)'",
+        r"TypeError: .*('(function|builtin_function_or_method|numpy\.ufunc|method)'|type function)",
         "A function is used as if it were a value. Call it, with its arguments in round brackets.",
     ),
     (
@@ -101,6 +115,12 @@ MEANINGS = (
         "Python does not know `{1}` by itself. NumPy's is `np.{1}`.",
     ),
     (
+        "symbol_not_computed",
+        r"NameError: name '([^\W\d])'",
+        "`{1}` has no value here. A symbol in the text is not a variable until you make it one: "
+        "work it out from the arguments first, and mind its capital.",
+    ),
+    (
         "undefined_name",
         r"NameError: name '([^\W\d]\w{,40})'",
         "`{1}` is not defined. Check its spelling and its capitals; if an earlier cell defines "
@@ -118,14 +138,21 @@ MEANINGS = (
         "There is no `.{1}` on that object. Check the spelling, and what kind of thing it is.",
     ),
     (
-        "shape_not_tuple",
+        "brackets_missing",
         r"TypeError: Cannot interpret '.*' as a data type",
-        "A shape is one argument, with brackets of its own: `np.zeros((rows, columns))`.",
+        "Several numbers that make one argument need brackets of their own, as in "
+        "`np.array([a, b])` and `np.zeros((rows, columns))`.",
+    ),
+    (
+        "array_as_count",
+        r"TypeError: only integer scalar arrays",
+        "An array reached something that takes one whole number, such as `range`, "
+        "`math.factorial` or the index of a list.",
     ),
     (
         "float_as_count",
-        r"TypeError: '[\w.]+' object cannot be interpreted as an integer|TypeError: only integer "
-        r"scalar|IndexError: (only integers|arrays used as indices)",
+        r"TypeError: '[\w.]+' object cannot be interpreted as an integer"
+        r"|IndexError: (only integers|arrays used as indices)",
         "A count or an index must be a whole number, and here it is something else.",
     ),
     (
@@ -170,10 +197,30 @@ MEANINGS = (
 )
 
 
-def explain(raised: Raised, task: Task) -> list[Finding]:
-    said = f"{raised.kind}: {raised.text}"
+_CLASH = re.compile(
+    r"size (\d+) is different from (\d+)|(\d+) \(dim \d\) != (\d+)"
+    r"|shapes \(.*?(\d+),?\) \(.*?(\d+),?\)"
+)
+
+
+def explain(outcomes: Sequence[Outcome], task: Task) -> list[Finding]:
+    said = [f"{o.raised.kind}: {o.raised.text}" for o in outcomes if o.raised]
+    if {"theta", "X"} & set(task.parameters) and len(said) > 1 and all(map(_off_by_one, said)):
+        text = (
+            "Two shapes that should match differ by exactly one. Count the intercept and its "
+            "column of ones on each side: is it missing from one, or added twice?"
+        )
+        return [Finding("intercept_miscounted", text)]
     for name, pattern, sentence in MEANINGS:
-        if match := re.match(pattern.replace("{name}", task.name), said):
+        if match := re.match(pattern.replace("{name}", task.name), said[0]):
+            if name.endswith("_shapes") and len(said) < len(outcomes):
+                sentence += " It runs on some inputs, so perhaps it assumes one particular size."
             fields = {"name": task.name, "parameters": ", ".join(task.parameters)}
             return [Finding(name, sentence.format("", *match.groups(), **fields))]
     return []
+
+
+def _off_by_one(said: str) -> bool:
+    clash = _CLASH.search(said)
+    lengths = [int(length) for length in clash.groups() if length] if clash else [0, 0]
+    return abs(lengths[0] - lengths[1]) == 1

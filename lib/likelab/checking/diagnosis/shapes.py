@@ -54,7 +54,7 @@ def describe(results: Results) -> list[Finding]:
     if due.ndim and got.shape == (len(due),) + due.shape and due.ndim == 1:
         advice = "A square like this comes from combining a column with a row."
     elif got.ndim > due.ndim:
-        advice = "There is an axis too many: look for a missing sum, or a `*` that should be `@`."
+        advice = "There is an axis too many. An index, a sum or a `@` would remove one."
     elif got.ndim < due.ndim:
         advice = "An axis has gone: look for a sum, a `@` or an early `return` that removed it."
     else:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from itertools import permutations
 
 import numpy as np
 
@@ -17,6 +18,16 @@ Explainer = Callable[[Results], list[Finding]]
 
 SIGN = Finding(
     "sign_flipped", "Every sign is flipped. Look for a stray minus, or a subtraction the wrong way."
+)
+NOT_A_NUMBER = Finding(
+    "not_a_number",
+    'For some input your result holds NaN, "not a number". That comes from the log or root of a '
+    "negative number (a score used as a probability, say), or from 0/0, 0 × ∞, ∞ − ∞ or ∞/∞.",
+)
+INFINITE = Finding(
+    "overflow",
+    "For some input your result holds an infinity where the true value is finite: an `exp` "
+    "overflowed, or you divided by 0 or took its log.",
 )
 FAMILIAR_FACTORS = (
     (1 / math.log(10), "as with logarithms to base 10; `np.log` is the natural logarithm"),
@@ -37,7 +48,7 @@ RELATIONS: tuple[tuple[str, Callable[[np.ndarray], np.ndarray], str], ...] = (
 
 def explain(results: Results) -> list[Finding]:
     """The slips that turn what was due into exactly what came back, or none."""
-    for explainer in scaling, _relation, _precision, _offset, _intercept:
+    for explainer in scaling, _relation, _precision, _offset, _intercept, _move:
         if found := explainer(results):
             return found
     flipped = replace(results, got=[-1.0 * got for got in results.got])
@@ -59,30 +70,45 @@ def scaling(results: Results) -> list[Finding]:
             if factor := _common(ratios / size**power):
                 finding = Finding("constant_factor", _factor_text(abs(factor), name, power))
                 return [SIGN, finding] if factor < 0 else [finding]
+    for (right, size), (wrong, other) in permutations(list(_sizes(results))[1:], 2):
+        if right.startswith("m,") and math.isclose(
+            _common(ratios * other / size) or 0, 1, rel_tol=1e-5
+        ):
+            text = f"The size is off: it is as if you had divided by {wrong} in place of {right}."
+            return [Finding("wrong_divisor", text)]
     return []
+
+
+def nothing(_: Results) -> list[Finding]:
+    return []
+
+
+def proportional(one: Results, other: Results) -> bool:
+    """Whether, case by case, what is due in one is a multiple of what is due in the other."""
+    pairs = list(zip(one.due, other.due))
+    if not all(is_numeric(a) and is_numeric(b) and a.shape == b.shape for a, b in pairs):
+        return False
+    both = replace(other, got=one.due)
+    several = any(due.size > 1 for due in other.due)
+    return _ratios(both) is not None if several else bool(scaling(both))
 
 
 def describe(results: Results) -> list[Finding]:
     """What can truly be said of values that no slip explains in full."""
     pairs = list(zip(results.got, results.due))
-    if any((np.isnan(got) & ~np.isnan(due)).any() for got, due in pairs):
-        text = (
-            'Your result holds NaN, "not a number". It comes from the log or root of a negative '
-            "number, or from 0/0, 0 × ∞, ∞ − ∞ or ∞/∞ after something rounded to 0 or overflowed."
-        )
-        return [Finding("not_a_number", text)]
-    if any((np.isinf(got) & np.isfinite(due)).any() for got, due in pairs):
-        text = (
-            "Your result holds an infinity where the true value is finite: an `exp` overflowed, "
-            "or you divided by 0 or took its log."
-        )
-        return [Finding("overflow", text)]
+    finite = [(got, due) for got, due in pairs if np.isfinite(got[np.isfinite(due)]).all()]
+    if len(finite) < len(pairs):
+        nan = any(np.isnan(got).any() for got, _ in pairs)
+        name, text = NOT_A_NUMBER if nan else INFINITE
+        if not all(close(got, due, results.tolerance).all() for got, due in finite):
+            text = f"The formula is wrong even on ordinary inputs, so mend that first. {text}"
+        return [Finding(name, text)]
     for name in results.arguments[0]:
         if replace(results, due=[case[name] for case in results.arguments]).agree():
             return [Finding("argument_returned", f"You returned `{name}` just as it came in.")]
     returned = np.concatenate([got.ravel() for got in results.got])
     if results.variety() > 1 and np.all(returned == returned[0]):
-        text = "You return the same value whatever the input. Is the result ever updated?"
+        text = "You return the same value whatever the input. It should depend on the arguments."
         return [Finding("constant_result", text)]
     if results.variety() >= 3 and replace(results, tolerance=Tolerance(1e-3, 1e-6)).agree():
         text = (
@@ -151,8 +177,21 @@ def _intercept(results: Results) -> list[Finding]:
     rest = replace(results, got=[g[1:] for g in results.got], due=[d[1:] for d in results.due])
     if rest.variety() < 3 or not rest.agree():
         return []
-    text = "Only entry 0, the intercept's, is wrong. Should it be treated like the others here?"
+    text = "Only entry 0, the intercept's, is wrong. Look again at what should happen to it."
     return [Finding("intercept_only", text)]
+
+
+def _move(results: Results) -> list[Finding]:
+    """Slips in an update: what is added to `theta` is flipped or scaled, or is all there is."""
+    starts = [case.get("theta") for case in results.arguments]
+    if not all(is_numeric(s) and s.shape == due.shape for s, due in zip(starts, results.due)):
+        return []
+    moves = replace(results, due=[np.asarray(due - s) for due, s in zip(results.due, starts)])
+    if moves.agree():
+        return [Finding("move_only", "This is the move alone. Add it to `theta`.")]
+    found = scaling(replace(moves, got=[np.asarray(g - s) for g, s in zip(results.got, starts)]))
+    lead = "Take `theta` away from your result, to see the move that you make. "
+    return [Finding(name, lead * (i == 0) + text) for i, (name, text) in enumerate(found)]
 
 
 def _ratios(results: Results) -> np.ndarray | None:
