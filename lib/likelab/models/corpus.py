@@ -89,8 +89,10 @@ def read_corpus(counts: Any) -> tuple[Corpus, tuple[str, ...]]:
         table = read_examples(counts, "counts")
         N, words, filled = table.values, table.columns, np.count_nonzero(table.values > 0)
         _require_positive(N.min(axis=1, initial=0))
-    if not N.sum() > 0:
-        raise FitError("no_data", "Every count is 0. Check how the words were counted.")
+    if not N.sum() > 1e-50:
+        raise FitError(
+            "no_data", "Every count is 0, or next to it. Check how the words were counted."
+        )
     share = filled / (N.shape[0] * N.shape[1])
     if isinstance(N, np.ndarray):
         return DenseCorpus(N) if share > CROWDED else SparseCorpus(_compress(N)), words

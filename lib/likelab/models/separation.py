@@ -34,7 +34,7 @@ def refuse_separation(table: Table, family: Family, guesses: list[Array], subjec
     direction, decided = escape
     share = np.abs(direction[:, 1:]).max(axis=0) * np.sqrt(np.vecdot(S.T, S.T))[1:]
     involved = np.flatnonzero(share > 1e-7 * share.max())
-    if len(involved) == X.shape[1]:  # see whether its few largest columns do as well alone
+    if len(involved) == X.shape[1] or decided.mean() > 0.5:  # perhaps a few columns do as well
         for count in range(1, min(len(involved), 4)):
             few = np.r_[0, np.sort(np.argsort(-share)[:count]) + 1]
             part, everywhere = S[:, few] / S[:, :1], np.ones_like(seen)
