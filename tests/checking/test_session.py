@@ -60,6 +60,14 @@ def test_practice_waits_for_a_wrong_earlier_answer_even_if_two_slips_cancel(cell
         assert "relies on `gradient`" in cell(STEP.format(sign) + "\ncheck(ascent_step)")
 
 
+def test_a_right_answer_that_returns_a_list_breaks_nothing_after_it(cell):
+    cell("def gradient(t, X, y): return list(X.T @ (y - sigmoid(X @ t)))")
+    assert "Passed" in cell(STEP.format("+") + "\ncheck(ascent_step)")
+    use = "gradient(np.zeros(2), np.eye(2), np.ones(2))"
+    assert cell(f"%%needs gradient\nprint({use}.round(1))") == "[0.5 0.5]"
+    assert "list" in cell(f"print(type({use}))")
+
+
 def test_marking_puts_the_right_earlier_answer_in(cell):
     cell(FLIPPED + "\n" + STEP.format("+"))
     examine(NAME, "ascent_step", cell.names)

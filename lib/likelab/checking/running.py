@@ -8,8 +8,15 @@ import linecache
 import threading
 import traceback
 import warnings
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import (
+    AbstractContextManager,
+    contextmanager,
+    redirect_stderr,
+    redirect_stdout,
+    suppress,
+)
+from functools import wraps
 from typing import Any
 
 import numpy as np
@@ -31,7 +38,12 @@ def run(task: Task, namespace: dict[str, Any], seconds: float | None = None) -> 
     floats = np.errstate(all="ignore", over="raise" if task.no_overflow else "ignore")
     with warnings.catch_warnings(action="ignore"), floats, _alarm(seconds):
         for case in task.cases:
-            outcomes.append(_call(watch, case))
+            outcome = _call(watch, case)
+            if outcome.raised and watch.uses:  # perhaps only because a right answer gave a list
+                with giving_arrays(namespace, task.earlier):
+                    again = _call(watch, case)
+                outcome = outcome if again.raised else again
+            outcomes.append(outcome)
     passed_in = {item.name for case in task.cases for item in case if isinstance(item, Function)}
     finished = len(outcomes) == len(task.cases)
     return Trial(
@@ -51,9 +63,26 @@ def swapped(namespace: dict[str, Any], stand_ins: Mapping[str, Any]) -> Iterator
     try:
         yield
     finally:
-        for name in stand_ins:
-            namespace.pop(name, None)
-        namespace.update(own)
+        for name, stand_in in stand_ins.items():
+            if namespace.get(name) is stand_in:  # and has not been defined anew meanwhile
+                del namespace[name]
+                namespace.update({name: own[name]} if name in own else {})
+
+
+def giving_arrays(namespace: dict[str, Any], names: Iterable[str]) -> AbstractContextManager[None]:
+    """Make these answers return arrays for lists. Either passes, but what follows needs arrays."""
+
+    def wrap(function: Callable[..., Any]) -> Callable[..., Any]:
+        return wraps(function)(lambda *given, **named: _arrays(function(*given, **named)))
+
+    return swapped(namespace, {name: wrap(namespace[name]) for name in names if name in namespace})
+
+
+def _arrays(value: Any) -> Any:
+    if isinstance(value, list):
+        with suppress(ValueError):  # the list holds parts of different shapes
+            return np.array(value)
+    return tuple(map(_arrays, value)) if isinstance(value, list | tuple) else value
 
 
 def _call(watch: Watch, case: tuple[Plain, ...]) -> Outcome:

@@ -15,7 +15,7 @@ from likelab import course
 from likelab.checking.cards import GREY, Card, in_kernel, show, verdict_card
 from likelab.checking.key import Key, read_key
 from likelab.checking.marking import practise
-from likelab.checking.running import SECONDS, run, swapped
+from likelab.checking.running import SECONDS, giving_arrays, run, swapped
 from likelab.checking.verdict import Verdict
 from likelab.errors import LikelabError
 
@@ -123,7 +123,10 @@ def _needs(line: str, cell: str) -> None:
             f"This cell uses your {' and '.join(missing)}. Come back and run it after that passes."
         )
         Card("… Waiting", message, GREY).show()
-    elif not (result := shell.run_cell(cell)).success:
+        return
+    with giving_arrays(shell.user_ns, session.key.exercises):
+        result = shell.run_cell(cell)
+    if not result.success:
         # The traceback has been shown; this stops Run All as any error would.
         error = result.error_before_exec or result.error_in_exec
         raise LikelabError(f"This cell stopped with {type(error).__name__}.")

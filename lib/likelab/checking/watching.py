@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import dis
+import inspect
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -70,8 +71,8 @@ class Watch:
             code = frame.f_code
             if code.co_filename.startswith("<frozen importlib"):
                 return False
-            earlier = code.co_name in self.task.earlier and self.namespace.get(code.co_name)
-            if code is getattr(earlier, "__code__", None):
+            earlier: Any = code.co_name in self.task.earlier and self.namespace.get(code.co_name)
+            if code is getattr(inspect.unwrap(earlier), "__code__", None):
                 return False
             frame = frame.f_back
         return True
