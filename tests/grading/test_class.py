@@ -165,6 +165,7 @@ def test_a_corrected_lesson_regrades_everyone_and_keeps_hand_marks(room, tmp_pat
     insert(late, "sigmoid-check", "def doubled(x):\n    return x + x")
     students = room.grade(lesson, save(tmp_path / "late.ipynb", late))
     assert students["late"].auto_score == room.full + 5
+    assert "late.ipynb" not in " ".join(students["late"].notes)
     assert (students["a"].scores["doubled"], students["a"].written_score) == (0, 2)
     assert students["a"].flags == ("Its version of the lesson lacks `doubled`.",)
 

@@ -53,7 +53,7 @@ class Marker:
         files: dict[str, Path] = {}
         for file in entry.files:
             files.setdefault(file.name, Path(file.path))
-        marked = mark_files(self.rubric, files, self.runner)
+        marked = mark_files(self.rubric, files, self.runner, entry.name)
         if marked.work:
             notes = (*entry.notes, *marked.marks.notes)
             notebook = autograded_notebook(self.rubric, marked.marks, marked.work, notes)

@@ -11,7 +11,7 @@ from contextlib import suppress
 
 from seccompy import Action, ArgCmp, CmpOp, Filter, supported
 
-ADDRESS_SPACE = 2 << 30
+ADDRESS_SPACE = 4 << 30  # libraries reserve far more than they use; the grader watches real memory
 LAST_RESORT_SECONDS = 20  # the grader stops a job long before; this holds if the grader is gone
 
 # Enough to compute and to import. Everything else fails with "Operation not permitted":

@@ -27,10 +27,12 @@ class Marked:
     work: Work | None = None
 
 
-def mark_files(rubric: Rubric, files: Mapping[str, Path], runner: Runner) -> Marked:
+def mark_files(
+    rubric: Rubric, files: Mapping[str, Path], runner: Runner, student: str = ""
+) -> Marked:
     """`files` maps each file's name, as the student gave it, to where it can be read."""
     try:
-        name, work, notes, flags = _choose(rubric, files)
+        name, work, notes, flags = _choose(rubric, files, student)
     except Unreadable as error:
         return Marked(unreadable(str(error)))
     runner.next_submission()
@@ -60,7 +62,9 @@ def unreadable(*causes: str) -> Marks:
     return Marks("unreadable", causes, (f"Not marked: {' '.join(causes)}",))
 
 
-def _choose(rubric: Rubric, files: Mapping[str, Path]) -> tuple[str, Work, list[str], list[str]]:
+def _choose(
+    rubric: Rubric, files: Mapping[str, Path], student: str
+) -> tuple[str, Work, list[str], list[str]]:
     """Of the notebooks for this lesson, the one with most answers; of equals, the first."""
     notebooks = [name for name in files if ".ipynb" in name.casefold()]
     readable: dict[str, tuple[Work, str]] = {}
@@ -81,12 +85,12 @@ def _choose(rubric: Rubric, files: Mapping[str, Path]) -> tuple[str, Work, list[
         raise Unreadable(" ".join(causes[:3]) or "No file was handed in.")
     name = max(readable, key=lambda name: sum(map(bool, _answers(readable[name][0]))))
     work, version = readable[name]
-    notes, flags = [], []
+    notes, flags, usual = [], [], (f"{rubric.key.lesson}.ipynb", f"{student}.ipynb")
     if damaged:
         flags.append(f"`{name}` was marked, but {damaged[0]}")
     if any(_rival(other, work) for other, _ in readable.values()):
         flags.append(f"{len(readable)} notebooks with different answers; `{name}` was marked.")
-    if len(readable) > 1 or PurePosixPath(name).name != f"{rubric.key.lesson}.ipynb":
+    if len(readable) > 1 or PurePosixPath(name).name not in usual:
         notes.append(f"The file marked is `{name}`.")
     if version not in ("", rubric.key.version):
         notes.append(
