@@ -57,7 +57,9 @@ class Map:
             dots.set_data(*points[labels == k].T)
 
     def paint(self, colours: np.ndarray, boundaries: np.ndarray | None = None) -> None:
-        self.shade.set_data((255 * colours).astype(np.uint8).reshape(CELLS, CELLS, 3))
+        pixels = np.full((CELLS, CELLS, 4), 255, np.uint8)  # the form that draws fastest
+        pixels[..., :3] = 255 * colours.reshape(CELLS, CELLS, 3)
+        self.shade.set_data(pixels)
         for k, line in enumerate(self.lines):
             line.set_visible(boundaries is not None)
             if boundaries is not None:
