@@ -78,3 +78,27 @@ def test_from_the_first_mistake_to_coming_back_next_day(tmp_path):
         with serve(START, tmp_path) as url:
             open_lesson(page, url)
             expect(cell(page, "def celsius")).to_contain_text("(f - 32) / 1.8")
+
+
+SLOW_WIDGET = (
+    "import time; from likelab.figures import canvas, explorer; drawn = []; "
+    "explorer.Explorer(canvas.panels()[0], [], "
+    "lambda v: time.sleep(0.5) or drawn.append(v) or f'at {v} after {len(drawn)} frames', "
+    "{'v': explorer.slider('v', 0, 100, 0, 1)}, 'slow')"
+)
+
+
+def test_a_drag_draws_the_latest_position_and_queues_no_others(tmp_path):
+    with chromium() as page, serve(START, tmp_path) as url:
+        open_lesson(page, url)
+        cell(page, "def celsius").locator(".cm-content").fill(SLOW_WIDGET)
+        widget = run(page, "time.sleep")
+        expect(widget).to_contain_text("at 0 after 1 frames")
+        widget.locator(".noUi-handle").hover()
+        track = widget.locator(".noUi-base").bounding_box()
+        page.mouse.down()
+        page.mouse.move(track["x"] + track["width"] + 5, track["y"], steps=60)
+        page.mouse.up()
+        readout = widget.get_by_role("status")
+        expect(readout).to_contain_text("at 100 after")
+        assert int(readout.inner_text().split()[-2]) < 40

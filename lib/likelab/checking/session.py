@@ -119,9 +119,7 @@ def _needs(line: str, cell: str) -> None:
         return name in shell.user_ns
 
     if missing := [f"`{name}`" for name in line.split() if not ready(name)]:
-        message = (
-            f"This cell uses your {' and '.join(missing)}. Come back and run it after that passes."
-        )
+        message = f"Run this cell again once these pass: {', '.join(missing)}."
         Card("… Waiting", message, GREY).show()
         return
     with giving_arrays(shell.user_ns, session.key.exercises):
@@ -129,7 +127,8 @@ def _needs(line: str, cell: str) -> None:
     if not result.success:
         # The traceback has been shown; this stops Run All as any error would.
         error = result.error_before_exec or result.error_in_exec
-        raise LikelabError(f"This cell stopped with {type(error).__name__}.")
+        advice = " A cell above may still be waiting: choose Run > Run All Above Selected Cell."
+        raise LikelabError("This cell stopped." + advice * isinstance(error, NameError))
 
 
 def _current() -> Session:
