@@ -214,7 +214,11 @@ def test_the_students_own_answers_are_loaded_and_earn_full_marks(handout, likela
         handout,
         LOGISTIC,
         lambda notebook: [
-            insert(notebook, "setup", "def mine(z):\n    return np.exp(-np.logaddexp(0, -z))"),
+            insert(
+                notebook,
+                "setup",
+                "from google.colab import *\ndef mine(z):\n    return np.exp(-np.logaddexp(0, -z))",
+            ),
             insert(notebook, "sigmoid-check", "while True:\n    pass"),
         ],
         sigmoid="def sigmoid(z):\n    'My own.'\n    return mine(z)",

@@ -7,27 +7,28 @@ import sys
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import get_args
 
 from likelab import course
 from likelab.checking.cards import GREEN, GREY, Card
-from likelab.checking.judging import judge
 from likelab.checking.key import Key
-from likelab.checking.plain import Function
+from likelab.checking.marking import practise
 from likelab.checking.session import practice_key
 from likelab.errors import LikelabError
-from likelab.grading.jobs import Job, Piece
+from likelab.grading.attempts import Examiner
 from likelab.grading.notebook import Notebook, read_notebook
-from likelab.grading.program import Reading
 from likelab.grading.recovery import Work, recover
 from likelab.grading.runner import Runner, open_runner
 
 _CALL = re.compile(r"^load_my_answers\(([^)]*)\)", re.MULTILINE)
 _ARGUMENT = re.compile(r"""["'](\w[^"'/\\:\n]*): ([\w, ]+)["']""")
 # Each answer keeps names of its own, so two lessons' helpers never replace each other.
-_LOADER = """def _recalled(_name, _source):
+_LOADER = """def _recalled(_name, _sources):
     _names = {"__name__": "earlier"}
-    exec(_source, _names)
+    for _source in _sources:
+        try:
+            exec(_source, _names)
+        except Exception:
+            pass  # the answer passed its check without this line
     return _names[_name]
 """
 
@@ -82,15 +83,12 @@ class Shelf:
         key, work = opened
         if name not in key.exercises or not work.code[name].attempted:
             return ""
-        exercise, program = key.exercises[name], work.program
-        inputs = (item for case in exercise.task.cases for item in case)
-        passed_in = {item.name.partition(".")[0] for item in inputs if isinstance(item, Function)}
-        for reading in get_args(Reading):
-            pieces = program.pieces(program.needed(name, passed_in, reading=reading))
-            source = "\n".join(piece.source for piece in pieces)
-            if judge(exercise, self.runner.run(Job(exercise.task, (Piece(0, source),)))).passed:
-                return f"{name} = _recalled({name!r}, {source!r})\n"
-        return ""
+        examiner = Examiner(work, self.runner, {})
+        if not examiner.verdict(practise, key, name).passed:
+            return ""
+        places = work.program.needed(name, reading=examiner.readings.get(name, "checked"))
+        sources = [piece.source for piece in work.program.pieces(places)]
+        return f"{name} = _recalled({name!r}, {sources!r})\n"
 
     def _open(self, lesson: str) -> tuple[Key, Work] | None:
         if lesson not in self._opened:
