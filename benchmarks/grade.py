@@ -87,7 +87,9 @@ def stock_course(folder, name, students, trim=copy.copy):
 
 def stock_seconds(folders, name, students, start_up):
     """For one student. Stock's start-up is left out, since a whole class would share it."""
-    seconds = timed(*((folder, ["nbgrader", "autograde", name]) for folder in folders))
+    # On a busy machine, stock's limit of 30 s a cell takes marks from right answers.
+    command = ["nbgrader", "autograde", name, "--Execute.timeout=600"]
+    seconds = timed(*((folder, command) for folder in folders))
     scores = {}
     for folder in folders:
         with Gradebook(f"sqlite:///{folder / 'gradebook.db'}") as book:
@@ -106,8 +108,9 @@ def our_seconds(folder, name, students, watch=lambda process: None):
 
 
 def agree(grader, scores, students):
-    if scores != {student: sample.expected for student, sample in students.items()}:
-        raise SystemExit(f"{grader} gave other marks than were due: {scores}")
+    for student, sample in students.items():
+        if (score := scores.get(student)) != sample.expected:
+            raise SystemExit(f"{grader} gave {student} {score}, where {sample.expected} was due.")
 
 
 def compare(lesson, folder, size, stock_size):

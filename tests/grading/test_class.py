@@ -271,7 +271,7 @@ def test_stock_nbgrader_agrees_and_reads_the_class(tmp_path):
     notebook["cells"] = [cell for cell in notebook["cells"] if not cell["id"].startswith("demo-")]
     save(stock / "submitted" / "a" / LESSON.name / FILE, notebook)
     nbgrader(stock, "generate_assignment", LESSON.name)
-    nbgrader(stock, "autograde", LESSON.name)
+    nbgrader(stock, "autograde", LESSON.name, "--Execute.timeout=600")
     ours = room.grade(source=stock / "submitted")["a"]
     with Gradebook(f"sqlite:///{stock / 'gradebook.db'}") as book:
         grades = book.find_submission_notebook(LESSON.name, LESSON.name, "a").grades

@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import re
 
 import pytest
 from click.testing import CliRunner
@@ -12,7 +13,7 @@ from likelab import course
 from likelab.checking.marking import mark
 from likelab.checking.running import run, swapped
 from likelab.checking.session import Session, practice_key
-from likelab.classroom.samples import MISHAPS
+from likelab.classroom.samples import MISHAPS, insert
 from likelab.cli import main
 from likelab.grading.practice import check_notebook
 
@@ -51,6 +52,14 @@ def test_marks_agree_with_the_hidden_tests(marked, name):
         assert lost(marks) == list(answers)
         for found in marks.exercises:
             assert found.verdict.mistake == mark(key, found.name, attempt).mistake
+
+
+@pytest.mark.parametrize("name", WITH_EXERCISES)
+def test_answers_written_in_another_style_earn_full_marks(marked, name):
+    source = (ROOT / "tests/lessons/second_answers" / f"{name[:2]}.py").read_text(encoding="utf-8")
+    notebook = samples(name).blank()
+    insert(notebook, "setup", re.sub(r'lesson\("\d+"\)\.right\["(\w+)"\]', r"\1", source))
+    assert lost(marked(notebook, lesson=name)) == []
 
 
 @pytest.mark.parametrize("name", WITH_EXERCISES)

@@ -178,7 +178,8 @@ def _has_source(function: Any) -> bool:
 def _as_typed(lesson: Lesson, name: str, wrong: Any) -> str:
     """A declared mistake as a learner's cell, with whatever it takes from exercises.py."""
     order = list(lesson.answers)
-    unsolved = order[order.index(name) :]  # their right versions come along as helpers
+    # What the learner could not call comes along as a helper of their own.
+    unsolved = {*order[order.index(name) :], *(set(order) & set(lesson.declarations[name].forbid))}
     parts: dict[str, str] = {}
 
     class Localise(ast.NodeTransformer):
@@ -205,7 +206,7 @@ def _as_typed(lesson: Lesson, name: str, wrong: Any) -> str:
         function = ast.parse(textwrap.dedent(source)).body[0]
         assert isinstance(function, ast.FunctionDef)
         function.name, function.decorator_list = called, []
-        function.body = function.body[bool(ast.get_docstring(function)) :]
+        function.body = function.body[bool(ast.get_docstring(function)) :] or [ast.Return()]
         for used in sorted(free(function) - {"right", "np"}):
             if scope and used in scope:
                 add_value(used, scope[used])
