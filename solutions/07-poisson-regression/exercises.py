@@ -421,6 +421,13 @@ def total_as_weight(theta, X, exposure):
     return -right.expected_counts(theta, X, exposure).sum() * X.T @ X
 
 
+@poisson_hessian.mistake
+def rows_not_added(theta, X, exposure):
+    """These are the weighted rows of X, one for each example. Each entry of the Hessian needs a
+    second feature too, and a sum over the examples."""
+    return -right.expected_counts(theta, X, exposure)[:, None] * X
+
+
 @exercise(
     points=2,
     hints=[

@@ -80,6 +80,13 @@ def poisson_a(eta):
     return np.exp(eta)
 
 
+@bernoulli_a.mistake
+def eta_for_mu_and_sign(eta):
+    """You put η where the formula has μ, but η is the log-odds of μ. Mind the sign too: the
+    standard form subtracts a."""
+    return np.log(1 - eta)
+
+
 @exercise(
     points=1,
     hints=[
@@ -145,6 +152,12 @@ def bernoulli_normaliser(eta, values, base):
 def base_in_exponent(eta, values, base):
     """The base is inside your exponential. It multiplies from outside."""
     return shares(np.exp(base * values * eta))
+
+
+@tilt.mistake
+def scaled_before_tilting(eta, values, base):
+    """You divided by the total of the base. Tilting changes the total, so add up after it."""
+    return shares(base) * np.exp(values * eta)
 
 
 @exercise(
@@ -241,6 +254,13 @@ def cloglog_falls(theta, X, link):
     return except_for("cloglog", lambda z: 1 - np.exp(-np.exp(-z)), theta, X, link)
 
 
+@predict_mean.mistake
+def logit_not_undone(theta, X, link):
+    """Three links are right. For the logit you applied the link itself to the score. Lesson 01 has
+    the function that undoes it."""
+    return except_for("logit", right.logit, theta, X, link)
+
+
 @exercise(
     points=3,
     hints=[
@@ -332,6 +352,14 @@ def offset_on_mean(theta, X, y, family, offset):
     `family`."""
     mu, variance = family(X @ theta)
     return derivatives(X, y - mu - offset, variance)
+
+
+@glm_derivatives.mistake
+def weights_for_eta(theta, X, y, family, offset):
+    """A vector with an entry for each example meets one with an entry for each weight. Check what
+    goes into `family`: it takes one η for each row of X."""
+    mu, variance = family(theta)
+    return derivatives(X, y - mu, variance)
 
 
 @exercise(
@@ -511,6 +539,12 @@ def no_ceiling(eta, trials):
     return trials * np.exp(eta), trials * np.exp(eta)
 
 
+@binomial_family.mistake
+def not_differentiated(eta, trials):
+    """You returned η and a(η), and a is right. The mean and the variance are its two derivatives."""
+    return eta, trials * right.bernoulli_a(eta)
+
+
 @exercise(
     points=2,
     hints=[
@@ -566,6 +600,32 @@ def first_value_lost(signal, lags):
 def one_column_extra(signal, lags):
     """There is one column too many. Lag 0 counts as one, so the last lag is `lags - 1`."""
     return right.lagged(signal, lags + 1)
+
+
+@lagged.mistake
+def first_column_empty(signal, lags):
+    """Only column 0 is wrong: it is still all zeros. It is lag 0, the signal itself."""
+    return right.lagged(signal, lags) * (np.arange(lags) > 0)
+
+
+@lagged.mistake
+def empty_slice(signal, lags):
+    """You fill a whole column from an empty slice. `signal[:-j]` is empty when j is 0, because -0
+    is 0. Count the end of the slice from the front."""
+    past = np.zeros((len(signal), lags))
+    for j in range(lags):
+        past[j:, j] = signal[:-j]
+    return past
+
+
+@lagged.mistake
+def signal_not_cut(signal, lags):
+    """The whole signal does not fit into a column that starts lower down. Leave off the values that
+    would fall past the last row."""
+    past = np.zeros((len(signal), lags))
+    for j in range(lags):
+        past[j:, j] = signal
+    return past
 
 
 @exercise(
@@ -664,6 +724,13 @@ def first_step_skipped(current, keep, thresholds):
     return right.integrate_and_fire(np.append(0, current[1:]), keep, thresholds)
 
 
+@integrate_and_fire.mistake
+def whole_array_compared(current, keep, thresholds):
+    """Your test was given a whole array. Each step compares one voltage with one threshold, so take
+    entry t of `current` and of `thresholds`."""
+    return simulate(current, [thresholds] * len(current), leaky(keep))
+
+
 @exercise(
     points=2,
     hints=[
@@ -674,7 +741,7 @@ def first_step_skipped(current, keep, thresholds):
 def neuron_design(rng):
     for size, lags, history in (5, 2, 1), (9, 2, 3), (20, 4, 2):
         spikes = rng.integers(2, size=size)
-        spikes[:3] = 1, 0, 0
+        spikes[:3], spikes[-1] = (1, 0, 0), 1
         yield dict(light=rng.normal(size=size), spikes=spikes, lags=lags, history=history)
 
 
@@ -712,3 +779,17 @@ def no_ones(light, spikes, lags, history):
 def blocks_swapped(light, spikes, lags, history):
     """The spikes come before the light. The docstring has them last."""
     return side_by_side(right.lagged(spikes, history + 1)[:, 1:], right.lagged(light, lags))
+
+
+@neuron_design.mistake
+def wraps_round(light, spikes, lags, history):
+    """The last spike has wrapped round to the start, as with `np.roll` or a negative index. Before
+    the recording begins, the entries should be 0."""
+    return side_by_side(right.lagged(light, lags), right.lagged(np.roll(spikes, 1), history))
+
+
+@neuron_design.mistake
+def row_dropped(light, spikes, lags, history):
+    """One of your blocks is a row short. `A[1:]` drops the first row, and `A[:, 1:]` the first
+    column."""
+    return side_by_side(right.lagged(light, lags), right.lagged(spikes, history + 1)[1:])

@@ -128,5 +128,6 @@ def test_the_glm_varies_more_than_the_neuron():
     with_history = numbers(update(True, 0.3))[3]
     assert light_only == pytest.approx(mean, rel=0.15)
     assert neuron < with_history < (neuron + light_only) / 2
-    _, neuron, _, with_history = numbers(update(True, 0.05))
+    due, neuron, mean, with_history = numbers(update(True, 0.05))
+    assert 1.7 * due < mean < 2 * due
     assert with_history > 5 * neuron

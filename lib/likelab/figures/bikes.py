@@ -41,7 +41,7 @@ def curve_times_factor(bikes: Any) -> Explorer:
 
     controls = {
         "weather": choice("weather", [("wet", 3), ("misty", 2)]),
-        "score": slider("weather's score fₓ", -1.2, 0.2, 0, 0.02),
+        "score": slider("its score fₓ", -1.2, 0.2, 0, 0.02),
     }
     alt = "Bike hires through the day. A shift of the curve in logs is a scaling of it in counts."
     return Explorer(figure, [*curves, *points], update, controls, alt)

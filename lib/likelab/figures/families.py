@@ -61,7 +61,7 @@ def tilting() -> Explorer:
     right.set(xlabel="natural parameter η", ylabel="a(η)", xlim=(-2.5, 2.5), ylim=(-1, 8.5))
     etas, reach = np.linspace(-2.5, 2.5, 80), np.array([-1, 0, 1])
     (curve,) = right.plot([], [], color=INK, linewidth=2)
-    (tangent,) = right.plot([], [], "o--", color=ORANGE, markevery=[1], label="its slope at η")
+    (tangent,) = right.plot([], [], "o--", color=ORANGE, markevery=[1], label="the slope of a at η")
     right.legend(loc="upper left")
 
     def update(name: str, eta: float) -> str:
