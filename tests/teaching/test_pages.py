@@ -112,6 +112,7 @@ def test_a_class_in_which_nobody_could_be_graded(tmp_path):
         (r"$x^$", "<code>x^</code>"),
         (r"$\def\a{\b\b}\a$", r"<code>\def"),
         ("a<b and c>d", "a&lt;b and c&gt;d"),
+        pytest.param("<b>" + "$$a\n\n" * 20_000, "<pre>&lt;b&gt;$$a", id="very long"),
         ("# Title", "<h4>Title</h4>"),
         ("![my plot](plot.png) and [this](lesson.ipynb)", "<p>my plot and this</p>"),
     ],

@@ -18,8 +18,9 @@ from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
 
-MAX_FORMULA = 4_000  # characters; what is longer is shown as it was typed
-MAX_COLOURED = 10_000
+# In characters. What is longer is shown as it was typed, since parsing can take quadratic time.
+MAX_FORMULA = 4_000
+MAX_TEXT = 10_000
 # A few lines of macros that call each other can expand without end.
 _MACRO = re.compile(r"\\(?:def|(?:re)?new(?:command|environment)|DeclareMathOperator)")
 _TAGS = """
@@ -38,6 +39,8 @@ _PYTHON, _COLOURS = PythonLexer(), HtmlFormatter(nowrap=True)
 @lru_cache(maxsize=256)  # a question is the same on every page
 def prose(text: str) -> Markup:
     """Anyone's Markdown. HTML in it stays text, and links and images keep only their words."""
+    if len(text) > MAX_TEXT:
+        return Markup("<pre>{}</pre>").format(text)
     tokens = _MARKDOWN.parse(text)
     for token in tokens:
         if token.type.startswith("heading"):
@@ -46,7 +49,7 @@ def prose(text: str) -> Markup:
 
 
 def code(source: str) -> Markup:
-    if len(source) > MAX_COLOURED:
+    if len(source) > MAX_TEXT:
         return escape(source)
     return Markup(highlight(source, _PYTHON, _COLOURS).rstrip("\n"))
 
