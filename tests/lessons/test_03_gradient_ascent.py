@@ -48,14 +48,12 @@ def test_numbers_in_the_prose():
 
 @pytest.mark.parametrize(
     ("alpha", "arrives", "falls"),
-    [(0.1, False, False), (4, True, False), (11, True, False), (30, False, True)],
+    [(0.02, False, False), (0.25, True, False), (0.43, True, True), (0.8, False, True)],
 )
 def test_the_suggested_step_sizes_behave_as_the_table_says(alpha, arrives, falls):
-    X, y = solved("03").names["X_standard"], solved("03").names["damaged"]
-    L = heights(ascent_path(X, y, alpha, 30), X, y)
-    assert (L[-1] > -10.17, bool(np.diff(L).min() < -1e-9)) == (arrives, falls)
-    moves = np.diff(ascent_path(X, y, alpha, 6), axis=0)
-    assert (np.sum(moves[1:] * moves[:-1], axis=1) < 0).any() == (alpha >= 10)  # turns back
+    X, y = solved("03").names["X_raw"] - [0, 70], solved("03").names["damaged"]
+    L = heights(ascent_path(X, y, alpha, 100), X, y)
+    assert (L[-2:].min() > -10.17, bool(np.diff(L).min() < -1e-9)) == (arrives, falls)
 
 
 def test_shifting_and_scaling_each_help_and_it_takes_both():

@@ -13,20 +13,20 @@ from likelab.figures.hills import ascent_path, draw_hill, heights, weight_grid
 from likelab.figures.scenes import Plane, draw_flights
 from likelab.models import fit_logistic
 
-STEPS = 30
+STEPS = 100
 
 
 def step_size(temperature: np.ndarray, y: np.ndarray) -> Explorer:
     figure, (left, right) = panels(2)
-    X = _design(temperature, temperature.mean(), temperature.std())
+    X = _design(temperature, 70, 1)
     top = fit_logistic(X[:, 1:], y)
-    draw_hill(left, X, y, (-7, 3), (-7, 2), [-10.5, -12, -16, -22, -32])
+    draw_hill(left, X, y, (-2.4, 0.4), (-0.85, 0.15), [-10.3, -11, -13, -16])
     left.plot(top.intercept, top.coef[0], "*", color=INK, markersize=11)
     right.axhline(top.log_likelihood, color=GREY, linestyle="--", label="the top")
-    right.set(xlabel="step", ylabel="log-likelihood L", xlim=(0, STEPS), ylim=(-42, -7))
+    right.set(xlabel="step", ylabel="log-likelihood L", xlim=(0, STEPS), ylim=(-24, -9))
     right.legend(loc="lower right")
-    (trail,) = left.plot([], [], "o-", color=ORANGE, markersize=3, linewidth=1)
-    (climb,) = right.plot([], [], "o-", color=ORANGE, markersize=3, linewidth=1)
+    (trail,) = left.plot([], [], "o-", color=ORANGE, markersize=2, linewidth=0.7)
+    (climb,) = right.plot([], [], color=ORANGE)
 
     def update(alpha: float) -> str:
         path = ascent_path(X, y, alpha, STEPS)
@@ -39,7 +39,7 @@ def step_size(temperature: np.ndarray, y: np.ndarray) -> Explorer:
     alt = (
         "The path of gradient ascent over the contours of L, and L at each step, for any step size."
     )
-    controls = {"alpha": log_slider("step size α", -1.3, 1.5, 0.1, 0.02)}
+    controls = {"alpha": slider("step size α", 0.01, 1, 0.02, 0.01)}
     return Explorer(figure, [trail, climb], update, controls, alt)
 
 
@@ -65,13 +65,13 @@ def scaling(temperature: np.ndarray, y: np.ndarray) -> Explorer:
     def update(shift: float, scale: float) -> str:
         X = _design(temperature, shift, scale)
         alpha = 4 * len(y) / np.linalg.norm(X, 2) ** 2  # no step of this size can lower L
-        path = ascent_path(X, y, alpha, STEPS)
+        path = ascent_path(X, y, alpha, 30)
         shear = np.array([[1, 0], [(shift - mean) / spread, scale / spread]])
         rings.set_segments([line @ shear for line in traced])
         trail.set_data(*path.T)
         top.set_data([raw.intercept + raw.coef[0] * shift], [raw.coef[0] * scale])
         gap = raw.log_likelihood - heights(path[-1], X, y)
-        return f"A safe α is {alpha:.2g}. After {STEPS} such steps, L is {gap:.3f} below the top."
+        return f"A safe α is {alpha:.2g}. After 30 such steps, L is {gap:.3f} below the top."
 
     controls = {
         "shift": slider("subtract (°F)", 50, 75, 52, 0.2),

@@ -36,7 +36,7 @@ MEANINGS = (
         "array_in_condition",
         r"ValueError: The truth value of an array",
         "`if`, `and`, `or`, `max` and `min` need one truth value, but they were given an array of "
-        "them. Compare whole arrays, or use `np.where` or `np.maximum`.",
+        "them. In a loop, is an index missing? Outside one, use `np.where` or `np.maximum`.",
     ),
     (
         "loop_over_number",
@@ -66,8 +66,14 @@ MEANINGS = (
         "vector, look at how you made it; if it should be a number, multiply with `*`.",
     ),
     (
+        "does_not_fit",
+        r"ValueError: could not broadcast input array",
+        "The array on the right of `=` has another shape than the place that you put it in. Print "
+        "both, also for the first and last turns of a loop: `v[:-0]`, for one, is empty.",
+    ),
+    (
         "broadcast_shapes",
-        r"ValueError: (operands could not be broadcast|could not broadcast|non-broadcastable)",
+        r"ValueError: (operands could not be broadcast|non-broadcastable)",
         "Two arrays of different shapes meet entry by entry. NumPy lines shapes up from the right: "
         "print the shapes, and look for missing brackets, a `*` that should be `@`, a wrong "
         "`axis` or a missing `[:, None]`.",
