@@ -215,6 +215,24 @@ def not_squared(theta, X, v):
 
 
 @curvature_along.mistake
+def square_of_sum(theta, X, v):
+    """You added up and then squared. Square each example's vᵀx first, and weight it after."""
+    return -((example_weights(theta, X) @ (X @ v)) ** 2)
+
+
+@curvature_along.mistake
+def weights_squared(theta, X, v):
+    """The example weights are squared along with vᵀx. Each w comes in only once."""
+    return -(example_weights(theta, X) ** 2) @ (X @ v) ** 2
+
+
+@curvature_along.mistake
+def after_the_move(theta, X, v):
+    """This is the curvature at θ + v, where s = 1. At s = 0 you are still at θ."""
+    return right.curvature_along(theta + v, X, v)
+
+
+@curvature_along.mistake
 def rescaled(theta, X, v):
     """You rescaled v to length 1. Use it as it comes: the path is θ + s v."""
     return right.curvature_along(theta, X, v) / (v @ v)
@@ -235,10 +253,7 @@ def along_theta(theta, X, v):
     ],
 )
 def newton_step(rng):
-    for case in labelled(rng):
-        if len(case["X"]) == 3:
-            case["theta"] = np.array([-1, 0]) * rng.choice([-1, 1])
-        yield case
+    yield from labelled(rng)
 
 
 @newton_step.mistake
@@ -439,6 +454,15 @@ def one_halving_too_many(theta, X, y):
 
 
 @halved_step.mistake
+def halves_after_the_test(theta, X, y):
+    """Whenever you halve, you halve once too often. Does the loop test a point that was worked out
+    before the latest halving?"""
+    if lower(right.newton_step(theta, X, y), theta, X, y):
+        return (theta + right.halved_step(theta, X, y)) / 2
+    return right.newton_step(theta, X, y)
+
+
+@halved_step.mistake
 def halves_the_weights(theta, X, y):
     """You halve the new weights, which pulls them towards 0. Halve the move, which pulls them back
     towards where they started."""
@@ -515,6 +539,13 @@ def not_inverted(theta, X):
     """Nothing is inverted, so your errors would grow with more data. More curvature should mean
     less doubt."""
     return np.sqrt(-np.diag(right.hessian(theta, X)))
+
+
+@standard_errors.mistake
+def minus_missing(theta, X):
+    """Every entry is NaN, "not a number", which is what the root of a negative number gives. The
+    curvature is negative: have you the minus sign in V?"""
+    return np.sqrt(-np.diag(inverse(theta, X)))
 
 
 @standard_errors.mistake
@@ -602,6 +633,13 @@ def errors_of_the_weights(theta, X, x):
 def variance_for_error(theta, X, x):
     """You used xᵀVx as the standard error. It is the variance."""
     return squashed(x @ theta, 1.96 * score_error(theta, X, x) ** 2)
+
+
+@forecast_interval.mistake
+def minus_missing(theta, X, x):
+    """Both ends are NaN, "not a number", which is what the root of a negative number gives. The
+    curvature is negative: have you the minus sign in V?"""
+    return squashed(x @ theta, 1.96 * np.sqrt(-x @ inverse(theta, X) @ x))
 
 
 @forecast_interval.mistake

@@ -282,6 +282,14 @@ def slopes_summed(theta, X, y, lam):
     return right.gradient(theta, X, y) - 2 * lam * theta[1:].sum()
 
 
+@penalized_gradient.mistake
+def slopes_summed_past_the_intercept(theta, X, y, lam):
+    """Entry 0 is right, but the others all feel the same pull, the sum of the penalty's slopes.
+    Each weight feels only its own term."""
+    pull = 2 * lam * theta[1:].sum()
+    return right.gradient(theta, X, y) - pull * (np.arange(len(theta)) > 0)
+
+
 @exercise(
     points=3,
     hints=[
@@ -539,6 +547,12 @@ def corners_swapped(y, predicted):
 
 
 @confusion_matrix.mistake
+def in_one_row(y, predicted):
+    """The four counts are right, but in a single row. Give each row of the table its own list."""
+    return right.confusion_matrix(y, predicted).ravel()
+
+
+@confusion_matrix.mistake
 def shares(y, predicted):
     """These are shares of all the examples. Return the counts."""
     return right.confusion_matrix(y, predicted) / len(y)
@@ -597,6 +611,20 @@ def over_the_rest(y, h, threshold):
     """You divided the flagged by the unflagged, which gives odds. Divide by the whole row's total."""
     counts = counted(y, h, threshold)
     return tuple(counts[:, 1] / counts[:, 0])
+
+
+@roc_point.mistake
+def brackets_missing(y, h, threshold):
+    """You divide by one count and then add the other, as `a / b + c` does. Bracket the row's total."""
+    (cleared, alarms), (missed, caught) = counted(y, h, threshold)
+    return alarms / cleared + alarms, 1 + missed
+
+
+@roc_point.mistake
+def brackets_missing_flagged_first(y, h, threshold):
+    """You divide a count by itself and then add the other, as `a / a + b` does. Bracket the row's
+    total."""
+    return tuple(1 + counted(y, h, threshold)[:, 0])
 
 
 @roc_point.mistake

@@ -81,6 +81,8 @@ def test_numbers_in_the_prose():
     assert np.linalg.cond(names["hessian"](fitted, X)) == pytest.approx(8e5, rel=0.05)
     assert round(names["errors"][1] / names["colleagues_errors"](fitted, X)[1]) == 13
     assert names["temperature"][np.argmax(names["targets"])] == 75
+    pulls = np.abs(names["counts_for"] * (names["targets"] - X @ names["line"]))
+    assert names["temperature"][pulls.argmax()] == 75 and pulls.max() < 1
     assert 2 * stats.norm.cdf(1.96) - 1 == pytest.approx(0.95, abs=1e-4)
     heights = [float(found) for found in re.findall(r"L = +(\S+)", run.printed)]
     assert list(np.sign(np.diff(heights[:4]))) == [1, -1, -1]

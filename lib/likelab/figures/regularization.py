@@ -85,6 +85,7 @@ def bend(training: Examples, validation: Examples) -> Explorer:
         "degree": slider("degree", 1, MOST_DEGREE, 8, 1),
         "lam": log_slider("strength λ", -8, 2, 1e-6, 0.5),
     }
+    controls["lam"].readout_format = ".0e"  # 0.00000100 overflows its box
     alt = "A boundary around two rings smooths as λ rises, beside training and validation losses."
     return Explorer(figure, [*plane.artists, *curves], update, controls, alt)
 
@@ -110,7 +111,7 @@ def prior_and_posterior() -> Explorer:
 
     controls = {
         "tau": log_slider("prior's width τ", -0.6, 1.2, 1, 0.1),
-        "copies": slider("copies of the data", 1, 30, 1, 1),
+        "copies": slider("data copies", 1, 30, 1, 1),
     }
     alt = "A bell-shaped prior, a likelihood that rises for ever, and the peaked posterior."
     return Explorer(figure, [prior, likelihood, posterior], update, controls, alt)
@@ -186,7 +187,8 @@ def threshold_player(X: np.ndarray, y: np.ndarray, fold: np.ndarray, lam: float)
             f"False alarms: {alarms[count]} of {alarms[-1]}. Errors are ringed."
         )
 
-    controls = {"threshold": log_slider("threshold", -3, -0.05, 0.5)}
+    half = np.log10(0.5)  # a stop of the slider, so that its counts match the lesson's table
+    controls = {"threshold": log_slider("threshold", half - 2.7, half + 0.25, 0.5)}
     alt = "The lumps' scores, cut by a movable threshold, and the matching point on the ROC curve."
     return Explorer(figure, [cut, flag, errors, point], update, controls, alt)
 

@@ -18,7 +18,9 @@ def curvature_along(w, rows, direction):
 
 
 def newton_step(w, rows, labels):
-    return w + np.linalg.inv(hessian(w, rows)).dot(rows.T.dot(special.expit(rows @ w) - labels))
+    new = w.copy()
+    new += np.linalg.inv(hessian(w, rows)).dot(rows.T.dot(special.expit(rows @ w) - labels))
+    return new
 
 
 def working_problem(w, rows, labels):
