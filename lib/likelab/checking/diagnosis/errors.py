@@ -8,9 +8,14 @@ from collections.abc import Sequence
 from likelab.checking.key import Outcome, Task
 from likelab.checking.verdict import Finding
 
-# (name, a pattern for "Kind: text", the sentence). The first match counts. Only an identifier is
+# (name, a pattern for "Kind: text\\nthe line", the sentence). The first match counts. Only an identifier is
 # ever copied into a sentence, since the exception's text may hold an input.
 MEANINGS = (
+    (
+        "comparisons_unbracketed",
+        r"(ValueError: The truth value|TypeError: ufunc 'bitwise).*\n.*[=<>] *\w+ *[&|] *\w",
+        "Python does `&` and `|` before it compares. Put each comparison in brackets of its own.",
+    ),
     (
         "arrays_not_in_list",
         r"TypeError: (column_stack|hstack|vstack)\(\) takes",
@@ -145,7 +150,7 @@ MEANINGS = (
     ),
     (
         "brackets_missing",
-        r"TypeError: Cannot interpret '.*' as a data type",
+        r"TypeError: (Cannot interpret '.*' as a data type|Field elements must be)",
         "Several numbers that make one argument need brackets of their own, as in "
         "`np.array([a, b])` and `np.zeros((rows, columns))`.",
     ),
@@ -197,7 +202,8 @@ MEANINGS = (
     (
         "not_invertible",
         r"LinAlgError",
-        "The matrix that you solve with or invert is not square, or has no inverse.",
+        "The matrix that you solve with or invert is not square, or has no inverse. In "
+        "`np.linalg.solve`, the matrix comes first.",
     ),
     ("endless_recursion", r"RecursionError", "Your function calls itself without end."),
 )
@@ -210,7 +216,7 @@ _CLASH = re.compile(
 
 
 def explain(outcomes: Sequence[Outcome], task: Task) -> list[Finding]:
-    said = [f"{o.raised.kind}: {o.raised.text}" for o in outcomes if o.raised]
+    said = [f"{o.raised.kind}: {o.raised.text}\n{o.raised.line}" for o in outcomes if o.raised]
     if {"theta", "X"} & set(task.parameters) and len(said) > 1 and all(map(_off_by_one, said)):
         text = (
             "Two shapes that should match differ by exactly one. Count the intercept and its "

@@ -26,6 +26,9 @@ def mend(results: Results) -> Iterator[tuple[list[Finding], Results]]:
         reshaped = [g.reshape(d.shape) for g, d in zip(got, due)]
         yield [Finding("wrong_shape", _spare_axis(*misfit))], replace(results, got=reshaped)
         return
+    if all(g.ndim == 1 for g in got) and _fit(got, flat := [d.ravel() for d in due]):
+        text = f"{_sentence(*misfit)} The rows have been run together into one list."
+        yield [Finding("flattened", text)], replace(results, due=flat)
     for axis in None, 0, -1:
         if all(g.ndim for g in got) and _fit(sums := [np.asarray(g.sum(axis)) for g in got], due):
             text = f"{_sentence(*misfit)} You have the terms, but have not added them up."
