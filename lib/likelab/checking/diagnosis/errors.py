@@ -8,8 +8,8 @@ from collections.abc import Sequence
 from likelab.checking.key import Outcome, Task
 from likelab.checking.verdict import Finding
 
-# (name, a pattern for "Kind: text\\nthe line", the sentence). The first match counts. Only an identifier is
-# ever copied into a sentence, since the exception's text may hold an input.
+# (name, a pattern for "Kind: text" with the learner's line below it, the sentence). The first
+# match counts. Only an identifier is ever copied into a sentence: the text may hold an input.
 MEANINGS = (
     (
         "comparisons_unbracketed",
