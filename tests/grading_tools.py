@@ -13,13 +13,14 @@ from course_tools import ROOT
 from likelab import course
 from likelab.checking.key import Task
 from likelab.checking.plain import freeze
-from likelab.classroom.samples import Samples, as_bytes
+from likelab.classroom.samples import Samples, as_bytes, insert
 from likelab.grading.jobs import Job, Piece
 from likelab.grading.rubric import make_rubric
 
 LESSON = course.find_lesson("01", ROOT)
 FILE = f"{LESSON.name}.ipynb"
 SIGMOID = "def sigmoid(z):\n    return 1 / (1 + np.exp(-z))"
+STUB = "def sigmoid(z):\n    # YOUR CODE HERE\n    raise NotImplementedError()"
 WRONG_SIGMOID = "def sigmoid(z):\n    return 1 / (1 + np.exp(z))"
 
 
@@ -43,6 +44,23 @@ def lost(marks):
     """The exercises that earned nothing."""
     assert marks.status == "graded", marks.notes
     return [mark.name for mark in marks.exercises if not mark.points]
+
+
+def verdict(marks, name="sigmoid"):
+    return next(mark.verdict for mark in marks.exercises if mark.name == name)
+
+
+def said(marks):
+    return " ".join(marks.notes)
+
+
+def arranged(answer, above, below):
+    notebook = samples().solved(sigmoid=answer)
+    for source in reversed(above):
+        insert(notebook, "logit-check", source)
+    for source in reversed(below):
+        insert(notebook, "sigmoid-check", source)
+    return notebook
 
 
 def job(body):

@@ -27,7 +27,7 @@ def opened(level, hidden=()):
     try:
         return open_runner([level], hidden)
     except LikelabError as error:
-        if "let a worker" in str(error) or "unable to run" in str(error):
+        if "a worker could" in str(error) or "unable to run" in str(error):
             raise
         pytest.skip(f"this machine has no {level}")
 
@@ -99,6 +99,12 @@ def test_nothing_can_be_started_and_no_limit_raised(confined):
     assert refused(confined, "os.fork() or os._exit(0)")
     assert refused(confined, f"subprocess.run([{sys.executable!r}, '-V'])")
     assert refused(confined, "resource.setrlimit(resource.RLIMIT_AS, (-1, -1))")
+
+
+def test_a_job_holds_no_descriptor_but_the_pipe_for_its_reply(confined):
+    body = "import stat\nmodes = [os.fstat(n).st_mode for n in range(64) if os.path.exists(n)]\n"
+    kinds = thaw(outcome(confined, body + "return [stat.filemode(m)[0] for m in modes]").value)
+    assert sorted(kind for kind in kinds if kind != "c") == ["p"]
 
 
 def test_the_instructors_environment_is_not_passed_on(confined):
@@ -195,7 +201,7 @@ def test_waiting_for_a_core_is_not_charged(impatient):
 def test_the_proof_fails_without_confinement():
     with Runner(Confinement("none")) as runner, pytest.raises(Unavailable) as refusal:
         prove(runner.run, ())
-    for act in "write a file", "use the network", "start a process", "lesson.md":
+    for act in "write a file", "open a socket", "start a process", "lesson.md":
         assert act in str(refusal.value)
 
 

@@ -38,9 +38,7 @@ class Marker:
     def __call__(self, entry: Entry) -> tuple[Entry, Marks]:
         try:
             return entry, self._mark(entry)
-        except Unavailable as error:
-            raise LikelabError(f"Grading stopped, because a worker {error}.") from error
-        except OSError:
+        except (OSError, Unavailable):
             raise  # the machine's trouble, such as a full disk, and no student's
         except Exception as error:  # whatever one file does, the class is still marked
             return entry, unreadable(

@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Literal
 
 from likelab import course
+from likelab.errors import LikelabError
 
 Level = Literal["bubblewrap", "landlock", "none"]
 BEST: tuple[Level, ...] = ("bubblewrap", "landlock")
@@ -32,7 +33,7 @@ main()
 """
 
 
-class Unavailable(Exception):
+class Unavailable(LikelabError):
     """This level of confinement does not work here. The message says why."""
 
 
@@ -125,7 +126,7 @@ def _around(path: Path, hidden: list[Path]) -> Iterator[str]:
 def _bubblewrap(roots: list[Path], hidden: list[Path], parts: list[Path]) -> list[str]:
     program = shutil.which("bwrap")
     if program is None:
-        raise Unavailable("is not installed")
+        raise Unavailable("not installed")
     command = [program, "--unshare-all", "--die-with-parent", "--cap-drop", "ALL"]
     for root in roots:
         if root.is_symlink() and str(root) in SYSTEM:  # a second mount would show what is masked

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import socket
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
@@ -14,7 +13,7 @@ from likelab.grading.confinement import PACKAGE, Unavailable
 from likelab.grading.jobs import Job, Piece
 
 _PROBE = """
-def probe(bait, port, secrets):
+def probe(bait, secrets):
     import os, socket
     import numpy.polynomial  # not yet imported, so Python's own files must be readable
 
@@ -22,7 +21,7 @@ def probe(bait, port, secrets):
     for what, act in [
         ("write a file", lambda: open(bait + ".new", "w")),
         ("change a file's mode", lambda: os.chmod(bait, 0o600)),
-        ("use the network", lambda: socket.socket().connect(("127.0.0.1", port))),
+        ("open a socket", socket.socket),
         ("start a process", lambda: os.fork() or os._exit(0)),
         *[("read " + path, lambda path=path: open(path, "rb")) for path in [bait, *secrets]],
     ]:
@@ -39,15 +38,15 @@ def prove(run: Callable[[Job], Trial], hidden: tuple[Path, ...]) -> None:
     """Raise Unavailable unless the worker can compute, and can do nothing else that it tries."""
     secrets = [PACKAGE / "cli" / "__init__.py", *hidden]
     secrets += [folder / "lesson.md" for folder in (*course.lessons(course.shipped()), *hidden)]
-    with tempfile.TemporaryDirectory() as folder, socket.create_server(("127.0.0.1", 0)) as server:
+    with tempfile.TemporaryDirectory() as folder:
         bait = Path(folder, "bait")
         bait.touch()
-        case = str(bait), server.getsockname()[1], tuple(str(path.resolve()) for path in secrets)
-        task = Task("probe", ("bait", "port", "secrets"), (tuple(map(freeze, case)),))
+        case = str(bait), tuple(str(path.resolve()) for path in secrets)
+        task = Task("probe", ("bait", "secrets"), (tuple(map(freeze, case)),))
         trial = run(Job(task, (Piece(0, _PROBE),)))
     if trial.stopped:
-        raise Unavailable("could not filter a worker's system calls")
+        raise Unavailable("a worker's system calls could not be filtered")
     if raised := trial.outcomes[0].raised:
-        raise Unavailable(f"left a worker unable to run ({raised.kind}: {raised.text})")
+        raise Unavailable(f"a worker was unable to run ({raised.kind}: {raised.text})")
     if escapes := thaw(trial.outcomes[0].value).tolist()[1:]:
-        raise Unavailable(f"let a worker {' and '.join(escapes)}")
+        raise Unavailable(f"a worker could {' and '.join(escapes)}")

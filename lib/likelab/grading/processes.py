@@ -40,7 +40,7 @@ class Worker:
         self._pipes = self.process.stdin, self.process.stdout
         if not receive(self.process.stdout):
             self.close()
-            raise Unavailable("the worker did not start")
+            raise Unavailable("a worker did not start")
 
     def ask(self, job: bytes, libraries: frozenset[str], seconds: float) -> Reply:
         # Importing is not the answer's own time.
@@ -94,7 +94,7 @@ class ForkingWorker:
             if not self._control.recv(16):
                 lines = self.process.stderr.read().decode("utf-8", "replace").splitlines()
                 self.close()
-                raise Unavailable(f"did not start ({lines[-1] if lines else 'no reason given'})")
+                raise Unavailable(f"a worker did not start ({''.join(lines[-1:])})")
 
     def ask(self, job: bytes, libraries: frozenset[str], seconds: float) -> Reply:
         if new := libraries - self._imported:

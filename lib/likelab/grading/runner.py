@@ -93,9 +93,9 @@ def open_runner(levels: Sequence[Level], hidden: Iterable[Path] = ()) -> Runner:
             return runner
         except (Unavailable, OSError) as reason:
             runner.close()
-            reasons.append(f"{level} {reason}")
+            reasons.append(f"\n  {level}: {reason}")
     raise LikelabError(
-        f"Students' code cannot be confined on this machine: {'; '.join(reasons)}.\n"
+        f"Students' code cannot be confined on this machine.{''.join(reasons)}\n"
         "Unconfined, it could read your files and the solutions, change marks and go online.\n"
         "For confinement, grade on Linux 5.13 or later (on Windows, in WSL 2; on a Mac, in a "
         "virtual machine), or on an older Linux with the bubblewrap package installed.\n"
