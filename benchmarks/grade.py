@@ -7,6 +7,7 @@
 The submissions are model-written: right answers, declared mistakes and blanks, with the outputs
 of a real run. No two hold the same code, so none is marked from memory of another. The script
 stops if a mark differs from stock nbgrader's or from what the submission deserves.
+Stock's time includes loading the lesson's source in each kernel, which the hidden tests need.
 """
 
 import copy
@@ -164,7 +165,7 @@ def scale(lesson):
 @click.argument("lessons", nargs=-1)
 @click.option("--students", default=300, help="How many likelab marks.")
 @click.option(
-    "--stock", default=3, help="How many stock nbgrader marks, on each core that it uses."
+    "--stock", default=2, help="How many stock nbgrader marks, on each core that it uses."
 )
 @click.option("--scale", "scaling", is_flag=True, help="Measure growth instead. Needs Linux.")
 def main(lessons, students, stock, scaling):
