@@ -12,3 +12,7 @@ c.CourseDirectory.release_directory = "notebooks"
 # generate_assignment copies whatever is not ignored into the release. The patterns are wide so
 # that they also catch lesson-Copy1.md, exercises.py~ and the like.
 c.CourseDirectory.ignore = [".*", "__pycache__", "feedback", "*.md*", "*.py*", "*~", "*.txt"]
+
+# On a busy machine, a cell that imports a library can outlast the usual 30 seconds. It would be
+# interrupted, and might take a right answer's marks with it.
+c.Execute.timeout = 120

@@ -20,6 +20,7 @@ from likelab.checking.comparing import same, view
 from likelab.checking.key import Exercise, Key, Tolerance, encode, read_key
 from likelab.checking.plain import Function, Parts, Plain
 from likelab.errors import LikelabError
+from likelab.files import write_atomically
 
 
 @dataclass(frozen=True)
@@ -60,8 +61,7 @@ def write(files: Iterable[Built]) -> list[Path]:
             + "\nMove them elsewhere to keep them, or delete them. Lessons are edited in lesson.md."
         )
     for file in due:
-        file.path.parent.mkdir(parents=True, exist_ok=True)
-        file.path.write_bytes(file.content)
+        write_atomically(file.path, file.content)
     return [file.path for file in due]
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from likelab import course
 from likelab.checking.key import read_key
 from likelab.errors import LikelabError
+from likelab.files import write_atomically
 
 
 def lessons_in(folder: Path) -> list[Path]:
@@ -29,13 +30,13 @@ def fill(work: Path) -> list[str]:
         new = not course.notebook_in(own).exists()
         # A key belongs with its edition of the notebook, so a new notebook brings its own.
         if new or not (own / course.KEY_FILE).exists():
-            store(own / course.KEY_FILE, (release / course.KEY_FILE).read_bytes())
+            write_atomically(own / course.KEY_FILE, (release / course.KEY_FILE).read_bytes())
         if new:
-            store(course.notebook_in(own), course.notebook_in(release).read_bytes())
+            write_atomically(course.notebook_in(own), course.notebook_in(release).read_bytes())
             added.append(release.name)
     for sheet in source.glob("*.md"):
         if not (work / sheet.name).exists():
-            store(work / sheet.name, sheet.read_bytes())
+            write_atomically(work / sheet.name, sheet.read_bytes())
     return added
 
 
@@ -49,11 +50,3 @@ def outdated(work: Path) -> list[str]:
             return ""  # renewing mends a damaged key too
 
     return [lesson.name for lesson in releases() if version(lesson) != version(work / lesson.name)]
-
-
-def store(target: Path, content: bytes) -> None:
-    """All or nothing, since half a notebook would later be taken for the learner's own."""
-    target.parent.mkdir(parents=True, exist_ok=True)
-    partial = target.with_name(f".{target.name}.partial")
-    partial.write_bytes(content)
-    partial.replace(target)

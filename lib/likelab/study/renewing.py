@@ -13,9 +13,10 @@ from nbformat import v4
 
 from likelab import course
 from likelab.errors import LikelabError
+from likelab.files import write_atomically
 from likelab.grading.layout import match
 from likelab.grading.notebook import Cell, Notebook, Unreadable, from_document, read_notebook
-from likelab.study.folder import releases, store
+from likelab.study.folder import releases
 
 _BUILT_TEXT = re.compile(r"text-[0-9a-f]{8}(-\d+)?|.*-prompt|how-to")
 _UNTOUCHED = re.compile(
@@ -38,9 +39,9 @@ def renew(lesson: str, work: Path, blank: bool) -> tuple[Path, Path]:
         fresh = (json.dumps(document, indent=1, ensure_ascii=False) + "\n").encode()
     names = (path.with_stem(f"{path.stem}-old-{number}") for number in itertools.count(1))
     kept = next(name for name in names if not name.exists())
-    store(kept, path.read_bytes())
-    store(path, fresh)
-    store(path.with_name(course.KEY_FILE), (release / course.KEY_FILE).read_bytes())
+    write_atomically(kept, path.read_bytes())
+    write_atomically(path, fresh)
+    write_atomically(path.with_name(course.KEY_FILE), (release / course.KEY_FILE).read_bytes())
     return path, kept
 
 
