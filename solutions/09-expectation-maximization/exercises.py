@@ -366,12 +366,19 @@ def one_for_each_row(Q, P):
     return np.sum(Q * np.log(Q / P), axis=1)
 
 
+@kl_divergence.mistake
+def divided_outside_log(Q, P):
+    """You divided by P after taking the log. The whole fraction goes inside it."""
+    return np.sum(Q * np.log(Q) / P)
+
+
 @exercise(
     points=2,
     hints=[
         "Find the expected heads u and the expected tails w. Each is a vector with one entry a coin.",
         "The tails of the runs are `tosses - heads`. Weight them by Q just as you weight the heads.",
-        "Test yourself: if Q gives every run wholly to one coin, you should get heads over tosses.",
+        "Test yourself: with two runs and `Q = np.eye(2)`, each coin owns one run, so you should "
+        "get `heads / tosses`.",
     ],
 )
 def coin_m_step(rng):
@@ -394,7 +401,8 @@ def heads_per_run(heads, tosses, Q):
 
 @coin_m_step.mistake
 def divided_by_one_run(heads, tosses, Q):
-    """You divided by the tosses of a single run. Divide by the coin's expected tosses in all runs."""
+    """The bottom of your fraction comes to `tosses`, as for a single run. It should be the coin's
+    expected heads plus its expected tails, both weighted by Q."""
     return heads @ Q / tosses
 
 
@@ -428,6 +436,13 @@ def always_ten_tosses(heads, tosses, Q):
 def not_divided(heads, tosses, Q):
     """These are the expected heads, u. Divide them by each coin's expected tosses."""
     return heads @ Q
+
+
+@coin_m_step.mistake
+def coins_pooled(heads, tosses, Q):
+    """This is all the heads over all the tosses, as if there were one coin. Add over the runs only,
+    so that each column of Q gives a bias of its own."""
+    return heads.mean() / tosses
 
 
 @exercise(
@@ -662,6 +677,19 @@ def counts_typed_in(counts, theta):
     return right.linkage_step(np.array([125, 18, 20, 34]), theta)
 
 
+@linkage_step.mistake
+def class_one_not_bracketed(counts, theta):
+    """In your z, θ/4 is added after the division. Put the whole of ½ + θ/4 in brackets."""
+    return linkage_m_step(counts, counts[0] * (theta / 4) / 0.5 + theta / 4)
+
+
+@linkage_step.mistake
+def half_not_bracketed(counts, theta):
+    """Python reads `a / 1/2 + b` as a divided by 1, then by 2, plus b. Put the whole of ½ + θ/4 in
+    brackets."""
+    return linkage_m_step(counts, counts[0] * theta / 8 + theta / 4)
+
+
 @exercise(
     points=2,
     hints=[
@@ -721,6 +749,14 @@ def logit_missing(heads, tosses, Q, biases, alpha):
 def chain_rule_missing(heads, tosses, Q, biases, alpha):
     """You used the slope with respect to θ. The step is on the log-odds, so it needs ∂B/∂s."""
     return right.partial_m_step(heads, tosses, Q, biases, alpha / (biases * (1 - biases)))
+
+
+@partial_m_step.mistake
+def log_odds_in_slope(heads, tosses, Q, biases, alpha):
+    """Your slope has the log-odds where the formula has θ. The step moves s, but the slope is worked
+    out from the biases."""
+    s = right.logit(biases)
+    return right.sigmoid(s + move(heads, tosses, Q, s, alpha))
 
 
 @exercise(
@@ -785,3 +821,10 @@ def heads_over_tails(heads, tosses, Q, a, b):
     """You divided the new heads by the new tails, which gives the odds. Divide by both together."""
     u, w = counted(heads, tosses, Q)
     return (u + a) / (w + b)
+
+
+@map_m_step.mistake
+def ratios_added(heads, tosses, Q, a, b):
+    """You added the prior's ratio to the data's, which can pass 1. Add the counts first, and divide
+    once."""
+    return right.coin_m_step(heads, tosses, Q) + a / (a + b)

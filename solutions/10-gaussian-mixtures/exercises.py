@@ -25,7 +25,7 @@ def points(rng, m, n):
     return rng.normal(1, 1.5, size=(m, n))
 
 
-def mixtures(rng, sizes=((3, 2, 2), (5, 2, 3), (9, 3, 4))):
+def mixtures(rng, sizes=((3, 2, 2), (5, 2, 3), (9, 3, 5))):
     for m, n, K in sizes:
         means = rng.normal(1, 1, size=(K, n))
         covs = np.array([covariance(rng, n) for _ in range(K)])
@@ -33,7 +33,7 @@ def mixtures(rng, sizes=((3, 2, 2), (5, 2, 3), (9, 3, 4))):
 
 
 def shared_out(rng):
-    for m, n, K in (4, 2, 2), (7, 2, 3), (12, 3, 4):
+    for m, n, K in (4, 2, 2), (7, 2, 3), (12, 3, 5):
         resp = np.array([shares(rng, K) for _ in range(m)]) * shares(rng, K)
         yield dict(X=points(rng, m, n), resp=resp / resp.sum(axis=1, keepdims=True))
 
@@ -144,6 +144,18 @@ def one_deviation_only(X, mean, cov):
     return with_distances(X, mean, cov, np.sum((X - mean) @ np.linalg.inv(cov), axis=1))
 
 
+@gaussian_log_density.mistake
+def distances_added_up(X, mean, cov):
+    """You added all the rows' distances into one number. Sum along each row only, with `axis=1`."""
+    return with_distances(X, mean, cov, distances(X - mean, np.linalg.inv(cov)).sum())
+
+
+@gaussian_log_density.mistake
+def pi_outside_log(X, mean, cov):
+    """You multiplied log 2 by π. In log 2π, the whole product is inside the log."""
+    return right.gaussian_log_density(X, mean, cov) + len(mean) * (LOG_2PI - np.log(2) * np.pi) / 2
+
+
 @exercise(
     points=2,
     hints=[
@@ -202,6 +214,12 @@ def log_of_a_log(X, weights, means, covs):
     return np.log(weights * log_densities(X, means, covs))
 
 
+@log_joint.mistake
+def one_column_for_each_feature(X, weights, means, covs):
+    """You make one column for each feature. There should be one for each component."""
+    return right.log_joint(X, weights, means, covs)[:, : X.shape[1]]
+
+
 @exercise(
     points=2,
     forbid=["logsumexp", "logaddexp", "log_softmax"],
@@ -256,6 +274,20 @@ def log_missing(table):
 def wrong_axis(table):
     """You worked down the columns. Each row is one example, and gives one result."""
     return right.log_sum_exp(table.T)
+
+
+@log_sum_exp.mistake
+def maxima_not_a_column(table):
+    """One number for each row has shape (m,), so NumPy lines it up with the K columns. To subtract
+    it from the table, make it a column with `[:, None]`."""
+    return table - table.max(axis=1)
+
+
+@log_sum_exp.mistake
+def whole_table_added(table):
+    """Your sum runs over the whole table. Each row needs its own, so give `sum` an axis."""
+    largest = table.max(axis=1)
+    return largest + np.log(np.exp(table - largest[:, None]).sum())
 
 
 @exercise(
@@ -335,6 +367,14 @@ def ratio_of_logs(X, weights, means, covs):
     must be undone."""
     table = right.log_joint(X, weights, means, covs)
     return table / right.log_sum_exp(table)[:, None]
+
+
+@e_step.mistake
+def totals_not_a_column(X, weights, means, covs):
+    """One number for each example has shape (m,), so NumPy lines it up with the K columns of the
+    table. Make it a column with `[:, None]`."""
+    table = right.log_joint(X, weights, means, covs)
+    return np.exp(table - right.log_sum_exp(table))
 
 
 @exercise(
@@ -431,6 +471,22 @@ def means_not_divided(X, resp):
     return resp.mean(axis=0), means, np.array(covs)
 
 
+@m_step.mistake
+def counts_not_a_column(X, resp):
+    """The counts Nₖ have shape (K,), so NumPy lines them up with the features of your (K, n) means.
+    Make them a column, so that each row is divided by its own."""
+    means = resp.T @ X / resp.sum(axis=0)
+    covs = [(q * (X - mean).T) @ (X - mean) / q.sum() for mean, q in zip(means, resp.T)]
+    return resp.mean(axis=0), means, np.array(covs)
+
+
+@m_step.mistake
+def responsibilities_not_a_column(X, resp):
+    """A component's responsibilities have shape (m,), so NumPy lines them up with the n features.
+    Make them a column with `[:, None]`, so that each scales its own row."""
+    return resp[:, 0] * X
+
+
 @exercise(
     points=2,
     any_order=PARTS,
@@ -503,7 +559,7 @@ def old_covariances(X, weights, means, covs, steps):
     ],
 )
 def start_at(rng):
-    for m, n, K in (4, 2, 2), (7, 2, 3), (12, 3, 4):
+    for m, n, K in (4, 2, 2), (7, 2, 3), (12, 3, 5):
         yield dict(X=points(rng, m, n), rows=1 + rng.permutation(m - 1)[:K])
 
 
@@ -539,6 +595,36 @@ def small_sample_correction(X, rows):
     """Your covariance divides by m − 1, as `np.cov` does by default. It would work as a start, but
     the covariance in this lesson divides by m."""
     return *right.start_at(X, rows)[:2], np.array([np.cov(X.T)] * len(rows))
+
+
+@start_at.mistake
+def means_repeated(X, rows):
+    """Your means have shape (K, K, n). `X[rows]` holds one mean for each component already, so it
+    needs no repeating."""
+    weights, means, covs = right.start_at(X, rows)
+    return weights, np.array([means] * len(rows)), covs
+
+
+@start_at.mistake
+def one_covariance(X, rows):
+    """You return a single covariance. Each of the K components needs its own copy, in a stack."""
+    weights, means, covs = right.start_at(X, rows)
+    return weights, means, covs[0]
+
+
+@start_at.mistake
+def multiplied_for_repeated(X, rows):
+    """You multiplied the covariance by K. `* K` repeats a list, but multiplies an array: use it
+    before `np.array`."""
+    weights, means, covs = right.start_at(X, rows)
+    return weights, means, covs[:1] * len(rows)
+
+
+@start_at.mistake
+def about_the_starts(X, rows):
+    """You measured the covariance about the average of the chosen rows. Use the mean of all of X."""
+    D = X - X[rows].mean(axis=0)
+    return *right.start_at(X, rows)[:2], np.array([D.T @ D / len(X)] * len(rows))
 
 
 @exercise(
@@ -674,6 +760,15 @@ def brackets_missing(X, resp, S):
     return adjusted(X, resp, lambda cov, N: (N * cov + S) / N + 1)
 
 
+@safe_m_step.mistake
+def counts_meet_features(X, resp, S):
+    """The counts Nₖ have shape (K,), so NumPy lines them up with the last axis of the covariances.
+    Loop over the components, so that each matrix meets its own Nₖ."""
+    weights, means, covs = right.m_step(X, resp)
+    N = resp.sum(axis=0)
+    return weights, means, (N * covs + S) / (N + 1)
+
+
 @exercise(
     points=2,
     hints=[
@@ -747,3 +842,30 @@ def every_number_counted(L, m, n, K):
     """You count every weight and every entry of each covariance. The last weight, and the entries
     below the diagonal, are fixed by the rest."""
     return K * (1 + n + n * n) * np.log(m) - 2 * L
+
+
+@bic.mistake
+def always_three(L, m, n, K):
+    """You count 3 numbers for each covariance, which is right only for two features. Work the count
+    out from n."""
+    return (K - 1 + K * n + 3 * K) * np.log(m) - 2 * L
+
+
+@bic.mistake
+def one_repeat_only(L, m, n, K):
+    """You count n² − 1 numbers for each covariance, which is right only for two features. Every
+    entry below the diagonal repeats one above."""
+    return (K - 1 + K * n + K * (n * n - 1)) * np.log(m) - 2 * L
+
+
+@bic.mistake
+def count_not_bracketed(L, m, n, K):
+    """Only the covariances' count is multiplied by log m. Put the whole count in brackets."""
+    return K - 1 + K * n + K * n * (n + 1) / 2 * np.log(m) - 2 * L
+
+
+@bic.mistake
+def log_of_a_log(L, m, n, K):
+    """Every result is NaN, as when you take the log of L, which is negative. L is a logarithm
+    already."""
+    return right.bic(np.log(L), m, n, K)
