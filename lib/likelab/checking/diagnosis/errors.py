@@ -217,7 +217,9 @@ _CLASH = re.compile(
 
 def explain(outcomes: Sequence[Outcome], task: Task) -> list[Finding]:
     said = [f"{o.raised.kind}: {o.raised.text}\n{o.raised.line}" for o in outcomes if o.raised]
-    if {"theta", "X"} & set(task.parameters) and len(said) > 1 and all(map(_off_by_one, said)):
+    given = set(task.parameters)
+    regression = bool(given & {"theta", "Theta"}) or given >= {"X", "y"}
+    if regression and len(said) > 1 and all(map(_off_by_one, said)):
         text = (
             "Two shapes that should match differ by exactly one. Count the intercept and its "
             "column of ones on each side: is it missing from one, or added twice?"

@@ -30,7 +30,10 @@ def mend(results: Results) -> Iterator[tuple[list[Finding], Results]]:
         text = f"{_sentence(*misfit)} The rows have been run together into one list."
         yield [Finding("flattened", text)], replace(results, due=flat)
     for axis in None, 0, -1:
-        if all(g.ndim for g in got) and _fit(sums := [np.asarray(g.sum(axis)) for g in got], due):
+        varied = all(g.ndim and g.size for g in got) and any(
+            np.ptp(g * 1.0, axis).any() for g in got
+        )
+        if varied and _fit(sums := [np.asarray(g.sum(axis)) for g in got], due):
             text = f"{_sentence(*misfit)} You have the terms, but have not added them up."
             yield [Finding("not_summed", text)], replace(results, got=sums)
     if all(g.ndim == 2 and len(g) == g.shape[1] for g in got):
@@ -59,7 +62,7 @@ def describe(results: Results) -> list[Finding]:
     elif got.ndim > due.ndim:
         advice = "There is an axis too many. An index, a sum or a `@` would remove one."
     elif got.ndim < due.ndim:
-        advice = "An axis has gone: look for a sum, a `@` or an early `return` that removed it."
+        advice = "An axis is missing: either it was never built, or a sum or a `@` removed it."
     else:
         advice = "Work out the shape of each step, and check each `axis` and transpose."
     return [Finding("wrong_shape", f"{_sentence(got, due)} {advice}")]

@@ -161,7 +161,7 @@ def _offset(results: Results) -> list[Finding]:
         if gap := _common(gaps / size):
             amount = _product(abs(gap), name)
             side = "large" if gap > 0 else "small"
-            text = f"Every value is too {side} by {amount}: a term is missing, or is one too many."
+            text = f"Every value is too {side} by {amount}. A term is wrong, missing or spare."
             return [Finding("constant_offset", text)]
     return []
 
@@ -228,7 +228,9 @@ def _sizes(results: Results) -> Iterator[tuple[str, np.ndarray]]:
 
 def _product(number: float, name: str) -> str:
     return (
-        name if name and math.isclose(number, 1, rel_tol=1e-4) else f"{number:.4g} {name}".strip()
+        name
+        if name and math.isclose(number, 1, rel_tol=1e-4)
+        else " × ".join(filter(None, [f"{number:.4g}", name]))
     )
 
 
