@@ -52,7 +52,7 @@ def scaling(temperature: np.ndarray, y: np.ndarray) -> Explorer:
     mean, spread = temperature.mean(), temperature.std()
     grid = weight_grid((-7, 4), (-9, 3))
     tracer = contour_generator(
-        *grid.transpose(2, 0, 1), heights(grid, _design(temperature, mean, spread), y)
+        grid[..., 0], grid[..., 1], heights(grid, _design(temperature, mean, spread), y)
     )
     traced = [
         np.asarray(line) for level in (-10.5, -11.5, -13, -16) for line in tracer.lines(level)

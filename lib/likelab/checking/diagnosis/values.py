@@ -6,6 +6,7 @@ import math
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from itertools import permutations
+from typing import Any
 
 import numpy as np
 
@@ -183,7 +184,7 @@ def _intercept(results: Results) -> list[Finding]:
 
 def _move(results: Results) -> list[Finding]:
     """Slips in an update: what is added to `theta` is flipped or scaled, or is all there is."""
-    starts = [case.get("theta") for case in results.arguments]
+    starts: list[Any] = [case.get("theta") for case in results.arguments]
     if not all(is_numeric(s) and s.shape == due.shape for s, due in zip(starts, results.due)):
         return []
     moves = replace(results, due=[np.asarray(due - s) for due, s in zip(results.due, starts)])
