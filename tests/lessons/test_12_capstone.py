@@ -172,7 +172,7 @@ def test_a_rate_ratio_is_recovered_from_counts_with_exposures_and_wild_values(tm
     table["crashes"] = rng.poisson(table["years"] * np.where(lit, 0.25, 0.5))
     table.loc[:2, "years"] = [0, np.nan, -1]
     run = run_on(saved(table, tmp_path), target="crashes", exposure="years")
-    assert float(run.shown[-1].loc["lit = 1", "ratio"]) == pytest.approx(0.5, abs=0.04)
+    assert float(run.shown[-1].loc["lit = true", "ratio"]) == pytest.approx(0.5, abs=0.04)
     assert "no exposure above 0: 3 rows" in run.printed and "very far out" in run.printed
 
 

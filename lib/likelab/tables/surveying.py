@@ -15,7 +15,7 @@ import pandas as pd
 
 from likelab.errors import LikelabError
 from likelab.models.errors import listing
-from likelab.tables.columns import Column, as_text, read_feature, tidied
+from likelab.tables.columns import Column, as_text, cure, doubts, non_numbers, read_feature, tidied
 from likelab.tables.targets import LEAST_IN_CLASS, MODELS, common_classes, kind_of
 
 FOLDS = 5
@@ -59,10 +59,14 @@ def survey(
     coded = _find(table, "categories", categories)
     unused = {target, *exposures, *groups, *_find(table, "leave_out", leave_out)}
     table = table.reset_index(drop=True).apply(tidied)
+    if totalled := _ends_in_totals(table):
+        table = table.iloc[:-1].apply(tidied)
     numbering = [name for name in table if _numbers_the_rows(table[name])]
 
     kind = kind_of(table[target], kind or ("count" if exposures else None))
     table, notes = _usable_rows(table, target, kind, exposures)
+    if totalled:
+        notes.append("Set aside: the last row, as it holds the totals of the others.")
     y, classes = _outcomes(table[target], kind)
     fold = _deal(y, as_text(table[groups[0]]) if groups else None)
     _check_folds(y, classes, fold, grouped=bool(groups))
@@ -91,11 +95,13 @@ def survey(
 
 def _check_header(table: pd.DataFrame) -> None:
     names = list(table.columns)
-    if len(names) < 2 or all(name.startswith("Unnamed:") for name in names[1:]):
+    nameless = np.array([name.startswith("Unnamed:") for name in names], dtype=bool)
+    filled = table.notna().any().to_numpy()
+    if nameless[1:].all() or nameless[filled].sum() > filled.sum() / 2:
         raise LikelabError(
             f"The table's columns came out as {listing(names, 4) or 'nothing'}. If the file "
             'separates them with ; or tabs, give read_csv sep=";" or sep="\\t". If it has a title '
-            "above the names of the columns, give it skiprows=1."
+            "above the names of the columns, give it skiprows=1, or as many lines as that takes."
         )
     if table.empty:
         raise LikelabError("The table has no rows. Check the file, and any filter applied to it.")
@@ -119,6 +125,14 @@ def _find(table: pd.DataFrame, setting: str, wanted: Sequence[str] | None) -> li
     return found
 
 
+def _ends_in_totals(table: pd.DataFrame) -> bool:
+    """Whether the last entry of some column is the sum of the many above it."""
+    numbers = table.select_dtypes("number")
+    above, last = numbers.iloc[:-1], numbers.tail(1).sum()
+    many = last.abs() > 3 * above.abs().max()
+    return bool((many & np.isclose(above.sum(), last, rtol=1e-4, atol=0)).any())
+
+
 def _numbers_the_rows(column: pd.Series) -> bool:
     if not pd.api.types.is_numeric_dtype(column) or column.min() not in (0, 1):
         return False
@@ -136,12 +150,16 @@ def _usable_rows(
     for name in exposures:
         if kind != "count":
             raise LikelabError('Only counts have an exposure. Set it to None, or kind = "count".')
-        if not pd.api.types.is_numeric_dtype(table[name]):
-            raise LikelabError(f"The exposure {name!r} holds text. Make every entry a number.")
+        if len(odd := non_numbers(table[name])):
+            raise LikelabError(
+                f"The exposure {name!r} holds text, such as {odd.iloc[0]!r}. {cure(odd.iloc[0])}."
+            )
         faults["no exposure above 0"] = ~(table[name] > 0)
     notes = [
         f"Set aside, with {why}: {_rows(bad.sum())}." for why, bad in faults.items() if bad.any()
     ]
+    if faults["no target"].mean() > 0.1 and not pd.api.types.is_numeric_dtype(table[target]):
+        notes.append("  CHECK: if None is one of the classes, give read_csv keep_default_na=False.")
     table = table[~np.any(list(faults.values()), axis=0)]
     if len(table) < LEAST_ROWS:
         raise LikelabError(
@@ -203,6 +221,7 @@ def _check_size(features: int, classes: tuple[str, ...]) -> None:
 def _heading(target: str, kind: str, y: np.ndarray, classes: tuple[str, ...]) -> list[str]:
     about = [f"  class {k}: {name} ({_rows(np.sum(y == k))})" for k, name in enumerate(classes)]
     if kind == "count":
-        about.append(f"  from {y.min():,.0f} to {y.max():,.0f}, with mean {y.mean():,.2f}")
+        span = f"from {y.min():,.0f} to {y.max():,.0f}, with mean {y.mean():,.2f}"
+        about.append(f"  {span}{doubts(pd.Series(y)).removesuffix(', or use a logarithm')}")
         about.append("  Check that these count events: a price or a weight is not a count.")
     return [f"Target: {target}, in {_rows(len(y))}. Kind: {kind}, so {MODELS[kind]}.", *about]

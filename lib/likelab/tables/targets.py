@@ -6,7 +6,7 @@ import pandas as pd
 
 from likelab.errors import LikelabError
 from likelab.models.errors import listing
-from likelab.tables.columns import as_text
+from likelab.tables.columns import as_text, cure, non_numbers
 
 MODELS = {
     "yes/no": "logistic regression",
@@ -26,6 +26,13 @@ def kind_of(target: pd.Series, kind: str | None) -> str:
         raise LikelabError(f"{name!r} has fewer than two different values: nothing to predict.")
     numeric = pd.api.types.is_numeric_dtype(values)
     counts = numeric and bool(((values >= 0) & (values % 1 == 0)).all())
+    odd = non_numbers(values)
+    labelled = kind == "classes" or (kind != "count" and len(common_classes(values)) == 2)
+    if 0 < len(odd) < len(values) / 2 and not labelled:
+        raise LikelabError(
+            f"{name!r} holds numbers, but also {odd.iloc[0]!r}. {cure(odd.iloc[0])}. If its values "
+            'are the names of classes, set kind = "classes".'
+        )
     if kind == "count" and not counts:
         numbers = pd.to_numeric(values, errors="coerce").astype(float)
         odd = values[~((numbers >= 0) & (numbers % 1 == 0))]
