@@ -86,6 +86,18 @@ def whole_columns(y, K):
     return np.tile(np.isin(np.arange(K), y), (len(y), 1))
 
 
+@one_hot.mistake
+def first_row_only(y, K):
+    """Only the first example gets its 1, as when `return` is inside the loop."""
+    return right.one_hot(y, K) * (np.arange(len(y)) == 0)[:, None]
+
+
+@one_hot.mistake
+def labels_as_a_row(y, K):
+    """`y` has shape (m,), so NumPy lines it up with the K classes. Make it an (m, 1) column."""
+    return y == np.arange(K)
+
+
 @exercise(
     points=2,
     rtol=1e-5,
@@ -142,6 +154,12 @@ def last_class_skipped(X, y, K, lam):
 def fixed_penalty(X, y, K, lam):
     """You always fit with λ = 0.5. Pass on the `lam` that your function is given."""
     return right.train_one_vs_all(X, y, K, 0.5)
+
+
+@train_one_vs_all.mistake
+def ones_added_again(X, y, K, lam):
+    """Each model has a weight too many, as when a second column of ones is added. `X` has one."""
+    return right.train_one_vs_all(with_ones(X), y, K, lam)
 
 
 @exercise(
@@ -348,6 +366,13 @@ def epsilon_below(scores):
     return powers / (powers.sum(axis=1, keepdims=True) + 1e-12)
 
 
+@stable_softmax.mistake
+def largest_as_a_row(scores):
+    """Your rows' largest scores (or their totals) have shape (m,), so NumPy lines them up with the
+    classes. Keep them as an (m, 1) column."""
+    return right.softmax(scores - scores.max(axis=1))
+
+
 @exercise(
     points=2,
     hints=[
@@ -424,6 +449,12 @@ def averaged(Theta, X, y):
     return right.softmax_log_likelihood(Theta, X, y) / len(y)
 
 
+@softmax_log_likelihood.mistake
+def labels_as_a_row(Theta, X, y):
+    """A vector of shape (m,) meets an (m, K) matrix. If that is `y`, make it one-hot first."""
+    return np.sum(y * np.log(parts(Theta, X, y)[2]))
+
+
 @exercise(
     points=2,
     hints=[
@@ -495,6 +526,12 @@ def softmax_across_examples(Theta, X, y):
     row for each example."""
     Y, scores, _ = parts(Theta, X, y)
     return (Y.T - right.softmax(scores.T)) @ X
+
+
+@softmax_gradient.mistake
+def labels_as_a_row(Theta, X, y):
+    """A vector of shape (m,) meets an (m, K) matrix. If that is `y`, make it one-hot first."""
+    return (y - parts(Theta, X, y)[2]).T @ X
 
 
 @exercise(
@@ -623,7 +660,8 @@ def transposed(y, predicted, K):
 @confusion_counts.mistake
 def counted_once(y, predicted, K):
     """No entry gets past 1. That happens with `= 1`, and also with `counts[y, predicted] += 1`,
-    which adds only once to an entry however often it is named."""
+    which adds only once to an entry however often it is named, and with a product of two matrices
+    of True and False."""
     return right.confusion_counts(y, predicted, K) > 0
 
 
@@ -638,3 +676,10 @@ def examples_by_examples(y, predicted, K):
     """You have a row and a column for each example. The product should sum over the examples, so
     transpose the other matrix."""
     return right.one_hot(y, K) @ right.one_hot(predicted, K).T
+
+
+@confusion_counts.mistake
+def one_row_repeated(y, predicted, K):
+    """Every row counts all the predictions. One cause is `[[0] * K] * K`, which is a single list
+    K times over. Start from `np.zeros`."""
+    return np.tile(np.bincount(predicted, minlength=K), (K, 1))

@@ -75,6 +75,12 @@ def not_summed(weights, topics):
     return joint(weights, topics)
 
 
+@word_probabilities.mistake
+def entry_by_entry(weights, topics):
+    """`*` pairs the two matrices entry by entry, and adds nothing up. h needs a sum over topics."""
+    return weights * topics
+
+
 @exercise(
     points=2,
     hints=[
@@ -141,6 +147,13 @@ def per_token(counts, weights, topics):
     return right.plsa_log_likelihood(counts, weights, topics) / counts.sum()
 
 
+@plsa_log_likelihood.mistake
+def documents_crossed(counts, weights, topics):
+    """A matrix product pairs each document's counts with every document's probabilities. Multiply
+    entry by entry."""
+    return np.sum(counts @ np.log(weights @ topics).T)
+
+
 @exercise(
     points=2,
     hints=[
@@ -201,6 +214,12 @@ def totals_misaligned(weights, topics):
     """Your totals have shape (m, n), so NumPy lines them up with the last two axes of the top.
     Keep the summed axis."""
     return joint(weights, topics) / (weights @ topics)
+
+
+@topic_posterior.mistake
+def topics_not_transposed(weights, topics):
+    """The partner's last two axes must be (n, K), and `topics` is (K, n)."""
+    return shares(weights[:, None, :] * topics, axis=2)
 
 
 @exercise(
@@ -327,6 +346,12 @@ def counts_left_out(counts, Q):
     return shares(Q.sum(axis=0).T)
 
 
+@update_topics.mistake
+def summed_over_words(counts, Q):
+    """You summed over the words, which leaves a column for each document. Sum over the documents."""
+    return shares(shared_out(counts, Q).sum(axis=1).T)
+
+
 @exercise(
     points=2,
     forbid=["topic_posterior"],
@@ -388,6 +413,34 @@ def words_in_rows(counts, weights, topics):
     return u, v.T
 
 
+@expected_tokens.mistake
+def ratio_upside_down(counts, weights, topics):
+    """Your r is h over the counts, which divides by 0 for an unused word. The counts go on top."""
+    return from_ratio((weights @ topics) / counts, weights, topics)
+
+
+@expected_tokens.mistake
+def ratio_not_bracketed(counts, weights, topics):
+    """`counts` meets `weights` entry by entry, as in `counts / weights @ topics`. Python works from
+    left to right, so bracket the matrix product."""
+    return from_ratio(counts / weights @ topics, weights, topics)
+
+
+@expected_tokens.mistake
+def sums_not_bracketed(counts, weights, topics):
+    """`weights` meets r entry by entry, before the sum is taken. Python works from left to right,
+    so bracket each matrix product."""
+    r = counts / (weights @ topics)
+    return weights * r @ topics.T, topics * weights.T @ r
+
+
+@expected_tokens.mistake
+def second_sum_transposed(counts, weights, topics):
+    """Your sum for v has a row for each word. It must be (K, n), like the `topics` in front of it."""
+    r = counts / (weights @ topics)
+    return weights * (r @ topics.T), topics * (r.T @ weights)
+
+
 @exercise(
     points=2,
     hints=[
@@ -409,8 +462,8 @@ def iterate(counts, weights, topics, steps, finish):
 
 @plsa_em.mistake
 def one_step(counts, weights, topics, steps):
-    """This is the result of one step. Either `return` is inside the loop, or each step starts
-    again from the first weights and topics."""
+    """This is the result of one step. Either `return` is inside the loop, or every step uses the
+    E-step of the first weights and topics."""
     return right.plsa_em(counts, weights, topics, 1)
 
 
@@ -446,6 +499,12 @@ def two_e_steps(counts, weights, topics, steps):
         weights = right.plsa_em(counts, weights, topics, 1)[0]
         topics = right.plsa_em(counts, weights, topics, 1)[1]
     return weights, topics
+
+
+@plsa_em.mistake
+def whole_tables(counts, weights, topics, steps):
+    """Each whole table sums to 1. Every row is a distribution, and needs its own total."""
+    return iterate(counts, weights, topics, steps, lambda u, v, *_: (u / u.sum(), v / v.sum()))
 
 
 @exercise(
@@ -533,6 +592,19 @@ def base_two(counts, weights, topics):
     return 2 ** np.log(right.perplexity(counts, weights, topics))
 
 
+@perplexity.mistake
+def per_word(counts, weights, topics):
+    """You divided L by the number of words in the vocabulary. Tokens count every use of a word."""
+    return np.exp(-right.plsa_log_likelihood(counts, weights, topics) / counts.shape[1])
+
+
+@perplexity.mistake
+def column_totals(counts, weights, topics):
+    """You divided L by each word's total. Python's own `sum` adds only the rows of a matrix, where
+    `np.sum` adds every entry."""
+    return np.exp(-right.plsa_log_likelihood(counts, weights, topics) / counts.sum(axis=0))
+
+
 @exercise(
     points=2,
     hints=[
@@ -599,3 +671,18 @@ def one_a_below(counts, weights, topics, a):
 def added_to_the_data(counts, weights, topics, a):
     """You added a to the table of word counts. The prior adds it to the expected counts, u and v."""
     return right.plsa_em(counts + a, weights, topics, 1)
+
+
+@smoothed_step.mistake
+def two_a_below(counts, weights, topics, a):
+    """Each total gains 2a, as a coin's did, with its two outcomes. Here a row has more entries, and
+    every one gained a."""
+    pair = right.expected_tokens(counts, weights, topics)
+    return tuple((part + a) / (part.sum(axis=1, keepdims=True) + 2 * a) for part in pair)
+
+
+@smoothed_step.mistake
+def brackets_missing(counts, weights, topics, a):
+    """Only a is divided by the total. Bracket the addition."""
+    pair = right.expected_tokens(counts, weights, topics)
+    return tuple(part + a / (part + a).sum(axis=1, keepdims=True) for part in pair)

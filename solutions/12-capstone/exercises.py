@@ -45,7 +45,8 @@ def median_of_gaps(values, reference):
 
 @fill_missing.mistake
 def gaps_not_found(values, reference):
-    """The gaps are still there. `values == np.nan` is False everywhere, even at a `nan`."""
+    """The gaps are still there. Either they were not found (`== np.nan` is False even at a `nan`),
+    or the median was never stored in the vector that you return."""
     return values
 
 
@@ -140,6 +141,13 @@ def variance_below(values, reference):
     return unless_constant(values, reference, (values - reference.mean()) / reference.var())
 
 
+@rescale.mistake
+def own_spread(values, reference):
+    """The mean comes from `reference`, but the standard deviation from `values`. Both are learned
+    from `reference`."""
+    return unless_constant(values, reference, (values - reference.mean()) / values.std())
+
+
 @exercise(
     points=2,
     hints=[
@@ -152,6 +160,8 @@ def levels_to_code(rng):
     for least, sizes in (2, [2, 1, 3, 5]), (3, [4, 9, 2, 3, 1]), (4, [6, 4, 3, 11, 5, 7]):
         levels = np.sort(rng.choice(words, size=len(sizes), replace=False))
         yield dict(reference=rng.permutation(np.repeat(levels, sizes)), least=least)
+    levels = np.sort(rng.choice(words, size=3, replace=False))
+    yield dict(reference=levels[[1, 2, 0, 2, 1, 0, 1, 2]], least=2)  # a tie for the commonest
 
 
 def common(reference, least):
@@ -187,6 +197,22 @@ def rare_levels_kept(reference, least):
 def exactly_least_dropped(reference, least):
     """A level that occurs exactly `least` times is missing. "At least" includes it."""
     return right.levels_to_code(reference, least + 1)
+
+
+@levels_to_code.mistake
+def every_tied_level_dropped(reference, least):
+    """When levels tie for commonest you drop them all, so they could not be told apart. Only the
+    first is the baseline."""
+    levels, sizes = np.unique(reference, return_counts=True)
+    return levels[(sizes >= least) & (sizes < sizes.max())]
+
+
+@levels_to_code.mistake
+def other_tied_level_dropped(reference, least):
+    """Right but for a tie. Of the commonest levels, drop the one that sorts first, as `argmax` of
+    `np.unique`'s counts does."""
+    levels, sizes = np.unique(reference, return_counts=True)
+    return levels[(sizes >= least) & (levels != levels[sizes == sizes.max()][-1])]
 
 
 @exercise(
@@ -296,6 +322,20 @@ def not_paired(losses, baseline_losses):
     return np.mean(baseline_losses - losses), np.sqrt(variance / len(losses))
 
 
+@mean_gain.mistake
+def one_spent_twice(losses, baseline_losses):
+    """Your standard error is a little too large. m − 1 belongs inside s only; below it goes √m."""
+    gains = baseline_losses - losses
+    return gains.mean(), gains.std(ddof=1) / np.sqrt(len(gains) - 1)
+
+
+@mean_gain.mistake
+def spread_of_the_mean(losses, baseline_losses):
+    """Your standard error is `nan`, as when `np.std` is given the mean gain, a single number. s is
+    the spread of all the rows' gains."""
+    return np.mean(baseline_losses - losses), np.nan
+
+
 @exercise(
     points=2,
     hints=[
@@ -324,8 +364,8 @@ def not_sorted(forecast, happened, bins):
 
 @binned_means.mistake
 def sorted_separately(forecast, happened, bins):
-    """You sorted each vector on its own, which parts the forecasts from their outcomes, and would
-    make any model look good. One order must serve both."""
+    """You sorted each vector on its own, which parts the forecasts from their outcomes, so the curve
+    would rise for any model at all. One order must serve both."""
     return means(np.sort(forecast), bins), means(np.sort(happened), bins)
 
 
@@ -339,3 +379,16 @@ def outcomes_not_sorted(forecast, happened, bins):
 def pair_for_each_bin(forecast, happened, bins):
     """You return a pair for each bin. Return one pair, of two vectors."""
     return np.column_stack(right.binned_means(forecast, happened, bins))
+
+
+@binned_means.mistake
+def positions_averaged(forecast, happened, bins):
+    """Your first vector averages the positions that `argsort` gave. Use them to pick forecasts."""
+    return means(np.argsort(forecast), bins), right.binned_means(forecast, happened, bins)[1]
+
+
+@binned_means.mistake
+def pieces_stacked(forecast, happened, bins):
+    """Pieces of unequal lengths cannot be made into one array. Average each piece on its own."""
+    order = np.argsort(forecast)
+    return tuple(np.mean(np.array_split(v[order], bins), axis=1) for v in (forecast, happened))

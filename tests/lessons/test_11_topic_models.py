@@ -76,6 +76,7 @@ def test_numbers_in_the_prose():
     for text in (
         "(233, 600) with 261,511 tokens",
         "jobs   before 1900: expected  285, said    0",
+        "6.7 MB",
         "its perplexity:  417",
         "your perplexity: 416",
     ):

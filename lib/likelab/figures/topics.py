@@ -47,7 +47,7 @@ def mix_by_hand(table: Any, topics: np.ndarray, names: Sequence[str]) -> Explore
         return f"π = ({listed}). L = {counts @ np.log(pieces.sum(axis=0)):.1f}."
 
     controls = {"year": choice("speech of", list(table.index))}
-    controls |= {name: slider(f"parts of {name}", 0, 10, 3, 1) for name in names}
+    controls |= {name: slider(name, 0, 10, 3, 1) for name in names}
     alt = "Each word's probability as three topics' pieces, beside its share of a speech."
     return Explorer(figure, [*(b for bars in layers for b in bars), marks], update, controls, alt)
 

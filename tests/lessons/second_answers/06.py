@@ -3,6 +3,8 @@ from scipy.special import logsumexp
 
 from course_tools import lesson
 
+fit_two_classes = lesson("06").right["fit_two_classes"]
+
 
 def one_hot(labels, classes):
     return [[int(label == k) for k in range(classes)] for label in labels]
@@ -11,7 +13,7 @@ def one_hot(labels, classes):
 def train_one_vs_all(rows, labels, classes, lam):
     weights = np.empty((classes, rows.shape[1]))
     for k in range(classes):
-        weights[k] = lesson("06").right["fit_two_classes"](rows, labels == k, lam)
+        weights[k] = fit_two_classes(rows, labels == k, lam)
     return weights
 
 

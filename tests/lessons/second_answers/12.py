@@ -14,7 +14,8 @@ def rescale(column, training):
 
 
 def levels_to_code(training, least):
-    return sorted(level for level, size in Counter(training).most_common()[1:] if size >= least)
+    ranked = Counter(sorted(training)).most_common()
+    return sorted(level for level, size in ranked[1:] if size >= least)
 
 
 def label_losses(h, labels):
