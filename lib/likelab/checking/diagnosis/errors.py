@@ -184,6 +184,11 @@ MEANINGS = (
         "every axis but the one along which they are joined.",
     ),
     (
+        "ragged_array",
+        r"ValueError: setting an array element with a sequence.*inhomogeneous",
+        "The pieces that you make into one array have different lengths.",
+    ),
+    (
         "array_into_entry",
         r"ValueError: setting an array element with a sequence",
         "A whole array is being put where there is room for one number.",
@@ -228,7 +233,7 @@ def explain(outcomes: Sequence[Outcome], task: Task) -> list[Finding]:
     for name, pattern, sentence in MEANINGS:
         if match := re.match(pattern.replace("{name}", task.name), said[0]):
             if name.endswith("_shapes") and len(said) < len(outcomes):
-                sentence += " It runs on some inputs, so perhaps it assumes one particular size."
+                sentence += " It runs on some inputs, where the sizes happen to suit it."
             fields = {"name": task.name, "parameters": ", ".join(task.parameters)}
             return [Finding(name, sentence.format("", *match.groups(), **fields))]
     return []
