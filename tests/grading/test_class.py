@@ -14,7 +14,6 @@ from bs4 import BeautifulSoup
 from click.testing import CliRunner
 from nbconvert.filters import markdown2html
 from nbgrader.api import Gradebook
-from nbgrader.plugins import CsvExportPlugin
 
 from course_tools import ROOT
 from grading_tools import (
@@ -35,6 +34,7 @@ from likelab.classroom.gradebook import read_results
 from likelab.classroom.results import Hand
 from likelab.classroom.samples import cell_named, insert, write_class
 from likelab.cli import main
+from likelab.course import find_lesson
 from likelab.errors import LikelabError
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="grades with confinement")
@@ -176,6 +176,16 @@ def test_a_corrected_lesson_regrades_everyone_and_keeps_hand_marks(room, tmp_pat
     assert room.grade(lesson)["a"].scores["doubled"] == 4
 
 
+def test_the_copy_for_regrading_holds_the_latest_files_alone(room):
+    script = save(room.handed_in / "a" / "helpers.py", b"one = 1")
+    room.grade()
+    kept = room.root / "received" / LESSON.name / "a" / script.name
+    assert kept.exists()
+    script.unlink()
+    room.grade()
+    assert not kept.exists()
+
+
 def test_a_roster_shows_who_is_missing_but_replaces_no_work(room, solved, tmp_path):
     roster = save(tmp_path / "roster.csv", b"student\na\nb\nc\n")
     assert room.grade(roster=roster)["b"].status == "missing"
@@ -279,11 +289,13 @@ def test_stock_nbgrader_agrees_and_reads_the_class(tmp_path):
 
     mark_by_hand(room.root, "a", room.question, 2, "Well argued.")
     nbgrader(room.root, "generate_feedback", LESSON.name, "--force")
-    with room.gradebook(tmp_path) as book:
-        CsvExportPlugin(to=str(tmp_path / "stock.csv")).export(book)
-    with (tmp_path / "stock.csv").open(encoding="utf-8") as file:
-        (row,) = csv.DictReader(file)
-    assert float(row["score"]) == ours.auto_score + 2
+    room.hand_in("a", b"%PDF")
+    room.hand_in("b", samples("02").blank())
+    room.grade(find_lesson("02", ROOT))
+    nbgrader(room.root, "export", "--student=a")
+    with (room.root / "grades.csv").open(encoding="utf-8") as file:
+        scores = {row["assignment"][:2]: row["score"] for row in csv.DictReader(file)}
+    assert scores == {"01": str(ours.auto_score + 2), "02": ""}  # unreadable, so not 0
     page = (room.root / "feedback/a" / LESSON.name / f"{LESSON.name}.html").read_text("utf-8")
     assert "Well argued." in page
     assert "Marking scheme" not in page

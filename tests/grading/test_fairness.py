@@ -25,6 +25,12 @@ from likelab.grading.submission import mark_files
 
 WITH_HELPER = "def sigmoid(z):\n    return 1 / bottom(z)"
 HELPER = "def bottom(z):\n    return 1 + np.exp(-z)"
+WITH_ONE = "def sigmoid(z):\n    return one / (1 + np.exp(-z))"
+
+
+def after(line):
+    """The right answer, with this as its first line."""
+    return SIGMOID.replace("\n", f"\n    {line}\n")
 
 
 def test_a_clean_notebook_has_full_marks_and_no_notes(marked, solved):
@@ -164,6 +170,23 @@ RIGHT = {
     ),
     "endless line": (SIGMOID + "\nwhile True: pass", ["while True: pass"], []),
     "raise left in": (SIGMOID + "\n    raise NotImplementedError()\nraise NotImplementedError()", [], []),
+    "under the raise": (STUB + "\n\n    # mine\n    return 1 / (1 + np.exp(-z))", [], []),
+    "no-break spaces": (SIGMOID.replace(" ", "\xa0"), [], []),
+    "global set by a call": ("def start():\n    global one\n    one = 1\nstart()\n" + WITH_ONE, [], []),
+    "filled by a decorator": (
+        "def sigmoid(z):\n    return 1 / T['bottom'](z)",
+        [f"T = {{}}\ndef listed(f):\n    T[f.__name__] = f\n@listed\n{HELPER}"],
+        [],
+    ),
+    "module written by a cell": (
+        f"from mine import bottom\n{WITH_HELPER}", [f"%%writefile mine.py\nimport numpy as np\n{HELPER}"], [],
+    ),
+    "draws with pandas": (after("import pandas as pd; pd.Series([1, 2]).plot(); pd.DataFrame([1]).hist()"), [], []),
+    "keeps a log": (after("with open('debug.log', 'a') as log: print(z, file=log)"), [], []),
+    "log opened above": (after("print(z, file=log)"), ["log = open('debug.log', 'w')"], []),
+    "temporary file": (after("import tempfile; tempfile.NamedTemporaryFile().write(b'z')"), [], []),
+    "saves and loads": (after("np.save('z.npy', z); z = np.load('z.npy'); np.savetxt('one.txt', [1])"), [], []),
+    "saves the course's data": (after("import os; os.makedirs('out', exist_ok=True); data.load('challenger').to_csv('out/a.csv')"), [], []),
     "unknown annotation": (SIGMOID.replace("(z)", "(z: Array) -> npt.NDArray", 1), [], []),
     "unrelated imports": ("import torch, pandas as pd, numpy as np, sklearn\n" + SIGMOID, [], []),
     "SciPy's tools": (
@@ -209,6 +232,15 @@ def test_a_cell_split_in_the_middle_of_the_function(marked):
     insert(notebook, "sigmoid", "    return 1 / (1 + e)")
     marks = marked(notebook)
     assert (lost(marks), "rejoined" in said(marks)) == ([], True)
+
+
+def test_only_the_stubs_own_raise_is_left_out(marked):
+    marks = marked(arranged(*RIGHT["under the raise"]))
+    assert "The stub's `raise` above the code" in said(marks)
+    guarded = marked(
+        samples().solved(sigmoid=after("if z is None:\n        raise NotImplementedError"))
+    )
+    assert (lost(guarded), guarded.notes) == ([], ())
 
 
 def test_an_answer_typed_into_a_locked_cell(marked):

@@ -47,6 +47,11 @@ WRONG = {
     "the course's": (
         "from likelab.models import families\ndef sigmoid(z):\n    return families(z)", [], "library_call",
     ),
+    "wrong under the raise": (STUB + "\n    return 1 / (1 + np.exp(z))", [], "mistake"),
+    "wrong, beside an endless line": (WRONG_SIGMOID + "\nwhile True: pass", [], "mistake"),
+    "SciPy's, with a log": (
+        "from scipy.special import expit\ndef sigmoid(z):\n    open('log', 'w')\n    return expit(z)", [], "library_call",
+    ),
     "endless": ("def sigmoid(z):\n    while True: pass", [], "never_ends"),
     "swallows interrupts": (
         "def sigmoid(z):\n    while True:\n        try:\n            while True: pass\n"
@@ -72,6 +77,18 @@ def test_an_unearned_or_fatal_answer_costs_that_exercise_alone(marked, impatient
     marks = marked(arranged(answer, [], below))
     assert lost(marks) == ["sigmoid"]
     assert expected in (None, verdict(marks).status, verdict(marks).mistake)
+
+
+def test_an_answers_files_are_not_real(marked, runner, tmp_path):
+    if runner.level == "none":
+        pytest.skip("needs confinement")
+    secret = tmp_path / "secret"
+    secret.write_text("1", encoding="utf-8")
+    writing = f"import os; os.makedirs({str(tmp_path)!r}, 0o700, True); open({str(secret)!r}, 'w')"
+    for line, due in (writing, []), (f"open({str(secret)!r})", ["sigmoid"]):
+        marks = marked(samples().solved(sigmoid=SIGMOID.replace("\n", f"\n    {line}\n")))
+        assert (lost(marks), len(marks.flags)) == (due, len(due))
+    assert secret.read_text(encoding="utf-8") == "1"
 
 
 def test_memorised_practice_outputs_earn_nothing(marked):

@@ -9,8 +9,8 @@ import zipfile
 from collections.abc import Collection, Mapping
 from pathlib import Path
 
-from likelab.classroom.folder import write_atomically
 from likelab.errors import LikelabError
+from likelab.files import write_atomically
 
 PACKAGE = Path(__file__).resolve().parent.parent
 # By kind, so that a notebook or an editor's backup left among the code is never sent out.

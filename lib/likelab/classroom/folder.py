@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import secrets
 import sqlite3
 from collections.abc import Iterator
@@ -11,6 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from likelab.errors import LikelabError
+from likelab.files import write_atomically
 
 CONFIG = '''"""Lets formgrader and stock nbgrader commands run from this folder."""
 
@@ -19,9 +19,9 @@ from pathlib import Path
 c = get_config()
 c.CourseDirectory.root = str(Path(__file__).resolve().parent)
 c.HTMLExporter.preprocessors = ["likelab.classroom.autograded.show_schemes"]
+c.ExportApp.plugin_class = "likelab.classroom.stock.Export"
 '''
 SOURCE_NOTE = "Formgrader lists a lesson only if this folder exists. Grade with `likelab grade`.\n"
-PARTIAL = ".partial"
 
 
 @dataclass(frozen=True)
@@ -64,11 +64,3 @@ class ClassFolder:
                 if not path.exists():
                     write_atomically(path, text.encode("utf-8"))
             yield
-
-
-def write_atomically(path: Path, content: bytes) -> None:
-    """Whenever the process is killed, the file is either the old one or the new."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{path.name}{PARTIAL}")  # the next write takes over a leftover
-    partial.write_bytes(content)
-    os.replace(partial, path)

@@ -16,10 +16,10 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from likelab.classroom.folder import write_atomically
 from likelab.classroom.lms.entries import Entry
 from likelab.classroom.results import ClassResults, Hand, LessonInfo, StudentResult
 from likelab.errors import LikelabError
+from likelab.files import write_atomically
 from likelab.grading.marks import Marks
 
 FILE = "gradebook.db"

@@ -15,7 +15,10 @@ from likelab.grading.rubric import make_rubric
 
 PARTS = (*OPEN_PARTS, "classroom/__init__.py", "classroom/autograder.py")
 # What marking needs, then what an answer may import.
-REQUIREMENTS = "landlockpy msgspec numpy psutil seccompy  pandas scikit-learn scipy statsmodels"
+REQUIREMENTS = """
+    landlockpy msgspec numpy psutil pyfakefs seccompy
+    pandas scikit-learn scipy statsmodels
+"""
 
 
 def write_autograder(lesson: Path, output: Path, visibility: str = "visible") -> Plan:

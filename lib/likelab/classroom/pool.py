@@ -15,9 +15,10 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 from likelab.classroom.autograded import autograded_notebook
-from likelab.classroom.folder import ClassFolder, write_atomically
+from likelab.classroom.folder import ClassFolder
 from likelab.classroom.lms.entries import Candidate, Entry
 from likelab.errors import LikelabError
+from likelab.files import write_atomically
 from likelab.grading.confinement import Confinement, Unavailable
 from likelab.grading.marks import Marks
 from likelab.grading.notebook import MAX_CELL
@@ -71,6 +72,9 @@ class Marker:
                 copies[script.name] = path
         for name, path in copies.items():
             write_atomically(self.folder.received(student) / name, path.read_bytes())
+        for stale in self.folder.received(student).glob("*.py"):  # of an earlier submission
+            if stale.name not in copies:
+                stale.unlink()
 
 
 def kept_files(folder: ClassFolder, student: str, notebook: str) -> tuple[Candidate, ...]:

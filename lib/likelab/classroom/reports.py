@@ -7,9 +7,9 @@ import io
 from pathlib import Path
 
 from likelab.classroom.feedback import write_feedback
-from likelab.classroom.folder import write_atomically
 from likelab.classroom.overview import class_report
 from likelab.classroom.results import ClassResults
+from likelab.files import write_atomically
 
 
 def write_reports(root: Path, results: ClassResults) -> list[Path]:

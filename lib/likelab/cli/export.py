@@ -5,6 +5,7 @@ from pathlib import Path
 
 import click
 
+from likelab.cli.terminal import printable
 from likelab.errors import LikelabError
 
 TABLE = click.Path(exists=True, dir_okay=False, path_type=Path)
@@ -86,12 +87,12 @@ def export(
     """Fill in the LMS's grade sheet with the marks of LESSON."""
     from likelab import course
     from likelab.classroom.export import Options, fill, scores_of
-    from likelab.classroom.folder import write_atomically
     from likelab.classroom.gradebook import read_results
     from likelab.classroom.lateness import Policy
     from likelab.classroom.lms.columns import write_number
     from likelab.classroom.lms.dates import find_zone, read_time
     from likelab.classroom.reports import write_reports
+    from likelab.files import write_atomically
 
     if not all("=" in pair for pair in matches):
         raise click.BadParameter("write it as SUBMISSION=STUDENT.", param_hint="--match")
@@ -113,15 +114,13 @@ def export(
     options = Options(column, points, overwrite, pairs, policy, extensions)
     others = [folder.name for folder in course.lessons(course.nearest())]
     filled = fill(sheet, scores_of(results, auto_only), name, others, options)
-    output.parent.mkdir(parents=True, exist_ok=True)
     write_atomically(output, filled.data)
     write_reports(class_dir, results)  # so that feedback never lags behind the grades
 
     for heading, lines in filled.listed.items():
         click.secho(f"{heading.value}:", bold=True)
         for line in lines:
-            # A name must not be able to steer the terminal.
-            click.echo("  " + "".join(c if c.isprintable() else " " for c in line))
+            click.echo(f"  {printable(line)}")
     click.echo(
         f"Wrote {output}: {filled.count} of {filled.rows} students graded "
         f"out of {write_number(filled.points)}{' (auto-graded part only)' * auto_only} "

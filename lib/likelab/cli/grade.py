@@ -10,6 +10,8 @@ from typing import TYPE_CHECKING
 
 import click
 
+from likelab.cli.terminal import printable
+
 if TYPE_CHECKING:
     from likelab.classroom.grade import Graded, Marked
     from likelab.grading.confinement import Level
@@ -92,14 +94,9 @@ def _list(heading: str, lines: list[str], limit: int | None = LISTED) -> None:
     if lines:
         click.echo(f"\n{heading} ({len(lines)}):")
         for line in lines[:limit]:
-            click.echo(f"  {_printable(line)}")
+            click.echo(f"  {printable(line)}")
         if limit and len(lines) > limit:
             click.echo(f"  and {len(lines) - limit} more, in the table of grades")
-
-
-def _printable(text: str) -> str:
-    """Without control characters, by which a student's text could take over the terminal."""
-    return "".join(c if c.isprintable() or c == "\n" else " " for c in text)
 
 
 @click.command()
@@ -125,7 +122,7 @@ def check(notebook: Path, as_json: bool) -> None:
         click.echo(json.dumps(rows, indent=2))
     else:
         for name, verdict in verdicts.items():
-            click.echo(_printable(verdict_card(name, verdict).text()))
+            click.echo("\n".join(map(printable, verdict_card(name, verdict).text().split("\n"))))
         click.echo(f"\n{passed} of {len(verdicts)} exercises pass.")
     sys.exit(0 if passed == len(verdicts) else 1)
 

@@ -8,6 +8,8 @@ from dataclasses import dataclass, field
 from functools import lru_cache, partial
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from likelab.checking.key import Key, Outcome, Task, Trial
 from likelab.checking.marking import Attempt
 from likelab.checking.plain import Function
@@ -20,10 +22,12 @@ from likelab.grading.runner import Runner
 from likelab.grading.statements import read_code
 
 PATIENCE = 2  # time-outs, after which a notebook's other answers get less time
+FILE_ERRORS = ("PermissionError", "FileNotFoundError", "OSError")
 Judge = Callable[[Key, str, Attempt], Verdict]
 _OTHER_READINGS: dict[Reading, str] = {
     "issued": "without a line that rebinds one of the lesson's or Python's own names",
     "latest": "with the last versions of the lines that it needs",
+    "whole": "a second time, with the other lines of its cells, which it turned out to need",
 }
 _IMPORTED = re.compile(r"^[ \t]*(?:import|from) +(\w+)", re.MULTILINE)
 
@@ -84,23 +88,35 @@ class Examiner:
         earlier = tuple((name, self.answers[name]) for name in task.earlier) if swapped else ()
         pieces = program.pieces(places)
         right = _right_pieces(self.prelude, earlier, swapped)
-        hurried = sum(trial.stopped == "timeout" for trial in self._done.values()) >= PATIENCE
-        trial = self.runner.run(Job(task, pieces, swapped, right, self._modules(pieces)), hurried)
+        # A line beside an answer may be endless. That must take little time, and from no other.
+        slow = [how for (_, _, how), done in self._done.items() if done.stopped == "timeout"]
+        hurried = reading == "whole" or len(slow) - slow.count("whole") >= PATIENCE
+        job = Job(task, pieces, swapped, right, self._modules(pieces))
+        trial = self.runner.run(job, hurried)
+        errors = {outcome.raised.kind for outcome in trial.outcomes if outcome.raised}
+        if self.runner.level != "none" and not errors.isdisjoint(FILE_ERRORS):
+            # An answer may keep a log. Few do, and pretended files are slow to set up.
+            trial = self.runner.run(replace(job, scratch=True), hurried)
         if trial.stopped:  # a dead worker cannot say what the answer relied on
             return Trial(stopped=trial.stopped, uses=tuple(n for n in task.earlier if n in named))
         return trial
 
     def _modules(self, pieces: tuple[Piece, ...]) -> dict[str, str]:
         """The learner's own .py files that these pieces import, each after those it imports."""
+        written = self.work.scripts
         scripts = {Path(name).stem: path for name, path in self.files.items() if name[-3:] == ".py"}
         found: dict[str, str] = {}
-        sources = [piece.source for piece in pieces] if scripts else []
+        sources = [piece.source for piece in pieces] if scripts or written else []
         while sources and len(found) < 20:
             for name in _IMPORTED.findall(sources.pop()):
-                if name in scripts and name not in found:
+                if name in found or not (name in scripts or name in written):
+                    continue
+                if name in written:
+                    found[name] = written[name]
+                else:
                     with scripts[name].open(encoding="utf-8-sig", errors="replace") as file:
                         found[name] = file.read(MAX_CELL)
-                    sources.append(found[name])
+                sources.append(found[name])
         return dict(reversed(found.items()))
 
 

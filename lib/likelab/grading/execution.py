@@ -15,10 +15,12 @@ import numpy.random
 from likelab.checking.key import Outcome, Raised, Trial
 from likelab.checking.running import run
 from likelab.grading.jobs import Job, Piece
-from likelab.grading.stand_ins import Inert
+from likelab.grading.stand_ins import Inert, pretend_files
 
 
 def perform(job: Job) -> Trial:
+    if job.scratch:
+        pretend_files()
     right = _namespace("lesson")
     _execute(job.right, right, {})
     namespace = _namespace("__main__")

@@ -24,6 +24,7 @@ class Job(Struct, frozen=True):
     swapped: tuple[str, ...] = ()  # earlier exercises, to be taken from `right`
     right: tuple[Piece, ...] = ()
     modules: dict[str, str] = {}  # the learner's own .py files that the pieces import
+    scratch: bool = False  # whether it gets files of its own, which exist only in its memory
 
 
 def send(stream: IO[bytes], message: bytes) -> None:

@@ -23,7 +23,7 @@ CALLS = """
     rt_sigaction rt_sigprocmask rt_sigreturn sigaltstack restart_syscall exit exit_group
     clock_gettime clock_getres gettimeofday time times getrusage nanosleep clock_nanosleep
     getpid gettid getuid geteuid getgid getegid getrandom uname sysinfo
-    sched_getaffinity sched_yield
+    sched_getaffinity sched_yield umask
 """.split()  # noqa: SIM905
 
 

@@ -20,7 +20,8 @@ MAX_STARS = 10
 PRELUDE = -1  # the cell of statements that come from the lesson's source
 # A notebook's cells are run in any order, so a name that is bound twice can be read in several
 # ways: as at the exercise's check; as the lesson and Python bind it; as at the notebook's end.
-Reading = Literal["checked", "issued", "latest"]
+# "whole" is as at the check, with lines whose effect cannot be seen, such as `fill_table()`.
+Reading = Literal["checked", "issued", "latest", "whole"]
 
 
 class Line(NamedTuple):
@@ -55,7 +56,7 @@ class Program:
     def needed(
         self,
         name: str,
-        also: Iterable[str] = (),
+        also: Collection[str] = (),
         without: Collection[str] = (),
         reading: Reading = "checked",
     ) -> list[int]:
@@ -66,6 +67,9 @@ class Program:
         horizon = len(self.lines) if reading == "latest" else self._horizon(name, root)
         wanted = [(root, other, horizon) for other in also] + self._wants(root, horizon)
         found = {root}
+        if reading == "whole":
+            found |= self._beside(self.needed(name, also, self.exercises))
+            wanted += [want for place in found for want in self._wants(place, horizon)]
         while wanted:
             user, other, before = wanted.pop()
             if other not in without:
@@ -77,6 +81,16 @@ class Program:
 
     def pieces(self, places: Iterable[int]) -> tuple[Piece, ...]:
         return tuple(Piece(self.lines[p].cell, self.lines[p].statement.source) for p in places)
+
+    def _beside(self, places: Iterable[int]) -> set[int]:
+        """The learner's lines in the same cells, but for imports, answers and trials of them."""
+        cells = {self.lines[place].cell for place in places}
+        return {
+            place
+            for place, (statement, cell, given, dormant) in enumerate(self.lines)
+            if cell in cells and not (given or dormant) and statement.kind != "import"
+            if (statement.binds | statement.needs_now).isdisjoint(self.exercises)
+        }
 
     def _attempts(self, name: str) -> list[int]:
         own = [place for place in self._binders[name] if not self.lines[place].given]

@@ -20,6 +20,11 @@ MAX_CODE = 500_000  # characters
 MAX_LINES = 20_000
 MAX_STATEMENTS = 3_000
 _SECOND_HALF = re.compile(r"\n*+[ \t].*\breturn\b", re.DOTALL)
+_WRITES_SCRIPT = re.compile(r"\s*+%%(?:write)?file +(?P<module>\w+)\.py *\n(?P<code>.*)", re.DOTALL)
+# The stub's last line, where more of the same block follows it.
+_RAISE_ABOVE_CODE = re.compile(
+    r"^([ \t]++)raise NotImplementedError\b.*\n(?=(?:[ \t]*+(?:#.*)?\n)*+\1\S)", re.MULTILINE
+)
 
 
 @dataclass(frozen=True)
@@ -37,6 +42,7 @@ class Work:
     code: dict[str, CodeAnswer]
     written: dict[str, WrittenAnswer]
     notes: tuple[str, ...]
+    scripts: dict[str, str]  # the modules that its `%%writefile` cells would make
 
 
 def recover(
@@ -51,18 +57,14 @@ def recover(
         raise Unreadable(
             f"The notebook has more than {MAX_LINES:,} lines or {MAX_CODE:,} characters of code."
         )
-    rejoined = _rejoin(cells)
+    mended = [*_rejoin(cells), *_unblock(cells)]
     lines = [Line(statement, PRELUDE, True) for statement in read_code(prelude).statements]
     lines += _lines(cells, layout, exercises)
     if len(lines) > MAX_STATEMENTS:
         raise Unreadable(f"The notebook has more than {MAX_STATEMENTS:,} statements.")
     program = Program(lines, exercises)
     written, written_notes = written_answers(layout)
-    notes = [*notebook.notes, *(damage(layout) if issued else ()), *written_notes]
-    notes += [
-        f"Cell {place + 1} was split from the function above it, and rejoined."
-        for place in rejoined
-    ]
+    notes = [*notebook.notes, *(damage(layout) if issued else ()), *written_notes, *mended]
     broken = {
         name: CodeAnswer(text, cell.source, True, error)
         for cell in cells.values()
@@ -79,7 +81,9 @@ def recover(
             notes.append(f"An attempt at `{name}` with a syntax error was passed over.")
         if code[name].attempted:
             notes += _repairs(program, layout, name)
-    return Work(program, layout, code, written, tuple(notes))
+    saving = (_WRITES_SCRIPT.match(cell.source) for cell in cells.values())
+    scripts = {found["module"]: found["code"] for found in saving if found}
+    return Work(program, layout, code, written, tuple(notes), scripts)
 
 
 def _code_cells(layout: Layout, exercises: Collection[str]) -> Iterator[tuple[int, Cell]]:
@@ -92,15 +96,25 @@ def _code_cells(layout: Layout, exercises: Collection[str]) -> Iterator[tuple[in
             yield place, cell
 
 
-def _rejoin(cells: dict[int, Cell]) -> list[int]:
-    """Mend each function that was split between two cells, and say where the second halves were."""
-    halves = []
+def _rejoin(cells: dict[int, Cell]) -> list[str]:
+    """Mend each function that was split between two cells, and say so."""
+    notes = []
     for place in sorted(cells, reverse=True):
         text, above = cells[place].source, cells.get(place - 1)
         if above and _SECOND_HALF.match(text) and "def " not in text and "def " in above.source:
             cells[place - 1] = replace(above, source=f"{above.source}\n{cells.pop(place).source}")
-            halves.append(place)
-    return halves[::-1]
+            notes.append(f"Cell {place + 1} was split from the function above it, and rejoined.")
+    return notes[::-1]
+
+
+def _unblock(cells: dict[int, Cell]) -> list[str]:
+    """Let an answer that was typed under the stub's `raise` run, and say so."""
+    notes = []
+    for place, cell in cells.items():
+        if (source := _RAISE_ABOVE_CODE.sub("", cell.source)) != cell.source:
+            cells[place] = replace(cell, source=source)
+            notes.append(f"The stub's `raise` above the code in cell {place + 1} was left out.")
+    return notes
 
 
 def _lines(cells: dict[int, Cell], layout: Layout, exercises: Collection[str]) -> Iterator[Line]:

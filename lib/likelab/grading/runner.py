@@ -20,12 +20,13 @@ from likelab.grading.processes import ForkingWorker, Reply, Worker
 
 # Slow to import, so a warm parent imports them once, when the first answer asks for one.
 LIBRARIES = """
-    numpy.f2py numpy.testing
+    numpy.f2py numpy.testing pyfakefs.fake_filesystem_unittest
     pandas scipy.integrate scipy.linalg scipy.optimize scipy.signal scipy.sparse scipy.spatial
     scipy.special scipy.stats sklearn sklearn.cluster sklearn.decomposition sklearn.linear_model
     sklearn.metrics sklearn.mixture sklearn.model_selection sklearn.preprocessing statsmodels.api
 """.split()  # noqa: SIM905
 SECONDS = running.SECONDS  # as in the learner's kernel
+SCRATCH_SECONDS = 2  # setting up pretended files is not the answer's own time
 REMEMBERED_BYTES = 32 << 20
 _TRIALS = msgspec.msgpack.Decoder(Trial)
 
@@ -49,7 +50,8 @@ class Runner:
         if digest not in self._replies:
             if self._remembered > REMEMBERED_BYTES:
                 self._replies, self._remembered = {}, 0
-            reply = self._ask(message, _libraries(job), SECONDS / 3 if hurried else SECONDS)
+            seconds = (SECONDS / 3 if hurried else SECONDS) + SCRATCH_SECONDS * job.scratch
+            reply = self._ask(message, _libraries(job), seconds)
             self._replies[digest] = reply if isinstance(reply, bytes) else Trial(stopped=reply)
             self._remembered += len(reply)
         known = self._replies[digest]
@@ -109,6 +111,8 @@ def _libraries(job: Job) -> frozenset[str]:
     words = set(re.findall(r"\w+", text))
     if "pylab" in words or "from numpy import *" in text:
         words.update(("numpy", "f2py", "testing"))
+    if job.scratch:
+        words.update(("pyfakefs", "fake_filesystem_unittest"))
     if {"likelab", "data"} <= words:
         words.add("pandas")
     return frozenset(name for name in LIBRARIES if words.issuperset(name.split(".")))

@@ -1,4 +1,4 @@
-"""Stand-ins for modules that a worker does without.
+"""Stand-ins for the modules and files that a worker does without.
 
 An answer may draw as it goes. Drawing carries no marks, takes a second to import and wants a
 folder to write to, so here it does nothing. The course's finished models are out of reach, and
@@ -10,6 +10,7 @@ from __future__ import annotations
 import sys
 from collections.abc import Iterator
 from importlib.machinery import ModuleSpec
+from pathlib import Path
 from types import FunctionType, ModuleType
 from typing import Any
 
@@ -20,11 +21,13 @@ DRAWING = (
     "ipywidgets",
     "matplotlib",
     "mpl_toolkits",
+    "pandas.plotting._matplotlib",
     "plotly",
     "pylab",
     "seaborn",
     "tqdm",
 )
+DATA = Path(__file__).parent.parent / "data"
 WITHHELD = ("likelab.authoring", "likelab.figures", "likelab.models")
 
 
@@ -78,7 +81,7 @@ class _Module(ModuleType):
 
 class _Finder:
     def find_spec(self, name: str, *_: Any) -> ModuleSpec | None:
-        if name.partition(".")[0] in DRAWING or name.startswith(WITHHELD):
+        if name in DRAWING or name.partition(".")[0] in DRAWING or name.startswith(WITHHELD):
             return ModuleSpec(name, self, is_package=True)  # type: ignore[arg-type]
         return None
 
@@ -88,6 +91,21 @@ class _Finder:
     def exec_module(self, module: ModuleType) -> None:
         if module.__name__ == "pylab":  # which also passes on NumPy's names
             vars(module).update({name: getattr(np, name) for name in np.__all__ if name[0] != "_"})
+
+
+def pretend_files() -> None:
+    """For the rest of this process, Python's file functions work on an empty disk in memory."""
+    import tempfile
+
+    from pyfakefs.fake_filesystem_unittest import Patcher
+
+    tempfile.tempdir = "/tmp"  # or it would look for a real folder that it can write to
+    files = Patcher()
+    files.setUp()
+    # Behind np.savetxt and np.loadtxt is a copy of the real `open`.
+    vars(sys.modules["numpy.lib._datasource"])["open"] = open
+    assert files.fs
+    files.fs.add_real_directory(DATA)
 
 
 def install() -> None:

@@ -68,6 +68,7 @@ def read_code(source: str) -> Code:
 
 def _salvage(source: str) -> Code:
     """Keep each top-level block that is Python; leave out magics, shell lines and prose."""
+    source = source.replace("\N{NO-BREAK SPACE}", " ")  # as pasted from a web page or a document
     source = _TIMED_OR_PROMPTED.sub(r"\1", textwrap.dedent(re.sub(r"\A\s*%%.*", "", source)))
     blocks = _blocks(_INDENTED_MAGIC.sub(r"\1pass", source))
     statements: list[Statement] = []

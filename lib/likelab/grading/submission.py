@@ -9,7 +9,7 @@ from pathlib import Path, PurePosixPath
 from likelab.checking.key import Trial
 from likelab.checking.marking import mark
 from likelab.checking.verdict import Verdict
-from likelab.grading.attempts import Examiner
+from likelab.grading.attempts import FILE_ERRORS, Examiner
 from likelab.grading.marks import CodeMark, Marks
 from likelab.grading.notebook import Notebook, Unreadable, read_notebook
 from likelab.grading.recovery import Work, recover
@@ -18,7 +18,7 @@ from likelab.grading.runner import Runner
 
 MAX_FILES = 30
 # Errors that may be the doing of the marking machine, and not of the answer.
-_CIRCUMSTANCES = ("PermissionError", "FileNotFoundError", "OSError", "ModuleNotFoundError")
+_CIRCUMSTANCES = (*FILE_ERRORS, "ModuleNotFoundError")
 
 
 @dataclass(frozen=True)
