@@ -146,6 +146,7 @@ RIGHT = {
     ),
     "named in a string": ("def sigmoid(z):\n    return 1 / eval('bottom(z)')", [HELPER], []),
     "overwritten by its value": (SIGMOID, [], ["sigmoid = sigmoid(0.5)"]),
+    "its value rounded": (SIGMOID, [], ["sigmoid = sigmoid(0.5)\nsigmoid = np.round(sigmoid)\nsigmoid = abs(sigmoid)"]),
     "compared with SciPy's": (SIGMOID, [], ["from scipy.special import expit as sigmoid"]),
     "deleted": (SIGMOID, [], ["del sigmoid, np"]),
     "np rebound": (SIGMOID + "\nnp = None", ["np = 5"], ["import math as np"]),
@@ -171,6 +172,20 @@ RIGHT = {
     "endless line": (SIGMOID + "\nwhile True: pass", ["while True: pass"], []),
     "raise left in": (SIGMOID + "\n    raise NotImplementedError()\nraise NotImplementedError()", [], []),
     "under the raise": (STUB + "\n\n    # mine\n    return 1 / (1 + np.exp(-z))", [], []),
+    "tabs among spaces": ('def sigmoid(z):\n    "Doc."\n\treturn 1 / (1 + np.exp(-z))', [], []),
+    "wrapped by its own helper": (
+        WRONG_SIGMOID, ["def mirrored(f):\n    return lambda z: f(-z)"], ["sigmoid = mirrored(sigmoid)"],
+    ),
+    "uses what drawing returns": (
+        after("import pylab as p; n, edges, bars = p.hist(z); a, b = p.xlim(); p.title(f'{2 * b - a:.1f}')"), [], [],
+    ),
+    "labels its progress bar": (
+        "import tqdm\ndef sigmoid(z):\n    with tqdm.notebook.trange(1, 2) as bar:\n"
+        "        for one in tqdm.tqdm_notebook(bar):\n            bar.set_postfix(a=1); tqdm.tqdm.write('a')\n"
+        "    return one / (1 + np.exp(-z))",
+        [],
+        [],
+    ),
     "no-break spaces": (SIGMOID.replace(" ", "\xa0"), [], []),
     "global set by a call": ("def start():\n    global one\n    one = 1\nstart()\n" + WITH_ONE, [], []),
     "filled by a decorator": (
@@ -229,7 +244,8 @@ def test_the_repairs_and_the_code_that_counted_are_reported(marked):
 
 def test_a_cell_split_in_the_middle_of_the_function(marked):
     notebook = samples().solved(sigmoid="def sigmoid(z):\n    e = np.exp(-z)")
-    insert(notebook, "sigmoid", "    return 1 / (1 + e)")
+    insert(notebook, "sigmoid", "    return 1 / below")
+    insert(notebook, "sigmoid", "    below = 1 + e")
     marks = marked(notebook)
     assert (lost(marks), "rejoined" in said(marks)) == ([], True)
 

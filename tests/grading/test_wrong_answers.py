@@ -36,6 +36,7 @@ def sigmoid(z):
 # The answer cell, cells below it, and the verdict's status or mistake.
 WRONG = {
     "spoilt below": (SIGMOID, [WRONG_SIGMOID], "mistake"),
+    "spoilt by a wrapper": (SIGMOID, ["def off(f):\n    return lambda z: f(-z)\nsigmoid = off(sigmoid)"], "mistake"),
     "always equal": (ALWAYS_EQUAL, [], None),
     "patches NumPy": (PATCHER, [], None),
     "replaces check": (WRONG_SIGMOID, ["check = examine = lambda *a: None"], "mistake"),
@@ -89,6 +90,11 @@ def test_an_answers_files_are_not_real(marked, runner, tmp_path):
         marks = marked(samples().solved(sigmoid=SIGMOID.replace("\n", f"\n    {line}\n")))
         assert (lost(marks), len(marks.flags)) == (due, len(due))
     assert secret.read_text(encoding="utf-8") == "1"
+
+
+def test_an_answer_that_needs_a_real_drawing_is_flagged(marked):
+    answer = "import matplotlib.pyplot as plt\ndef sigmoid(z):\n    return float(plt.xlim()[0])"
+    assert "nothing is drawn" in marked(samples().solved(sigmoid=answer)).flags[0]
 
 
 def test_memorised_practice_outputs_earn_nothing(marked):

@@ -169,6 +169,11 @@ class Program:
 
     def _is_function(self, place: int) -> bool:
         statement = self.lines[place].statement
+        if statement.alias_of in statement.binds and statement.kind != "function":
+            # `f = wrap(f)`, unless the name has meanwhile been given to a number or an array.
+            binders = self._binders[statement.alias_of]
+            above = self.lines[binders[max(0, bisect_left(binders, place) - 1)]].statement
+            return above.kind == "function"
         return statement.kind == "function" or statement.alias_of in self._functions
 
     def _is_code(self, place: int) -> bool:

@@ -97,11 +97,13 @@ def _code_cells(layout: Layout, exercises: Collection[str]) -> Iterator[tuple[in
 
 
 def _rejoin(cells: dict[int, Cell]) -> list[str]:
-    """Mend each function that was split between two cells, and say so."""
+    """Mend each function that was split between cells, and say so."""
     notes = []
     for place in sorted(cells, reverse=True):
         text, above = cells[place].source, cells.get(place - 1)
-        if above and _SECOND_HALF.match(text) and "def " not in text and "def " in above.source:
+        if not above or not _SECOND_HALF.match(text) or "def " in text:
+            continue
+        if "def " in above.source or above.source.startswith((" ", "\t")):
             cells[place - 1] = replace(above, source=f"{above.source}\n{cells.pop(place).source}")
             notes.append(f"Cell {place + 1} was split from the function above it, and rejoined.")
     return notes[::-1]

@@ -7,8 +7,9 @@ calling one must still be recognised as a library call.
 
 from __future__ import annotations
 
+import dis
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from importlib.machinery import ModuleSpec
 from pathlib import Path
 from types import FunctionType, ModuleType
@@ -43,13 +44,38 @@ class Inert:
         decorating = len(arguments) == 1 and isinstance(arguments[0], FunctionType)
         return arguments[0] if decorating else self  # as in `@interact(z=(-5, 5))`
 
-    def __iter__(self) -> Iterator[Inert]:
-        yield self  # as in `line, = plt.plot(...)`
+    def __iter__(self) -> Iterator[Any]:
+        """As many parts as the caller unpacks, as in `counts, edges, bars = plt.hist(...)`."""
+        caller = sys._getframe(1)
+        step, count = caller.f_code.co_code[caller.f_lasti : caller.f_lasti + 2]
+        return iter([self] * (count if dis.opname[step] == "UNPACK_SEQUENCE" else 1))
 
-    __getitem__ = __setitem__ = __enter__ = __call__
+    __getitem__ = __setitem__ = __enter__ = __neg__ = __add__ = __radd__ = __call__
+    __sub__ = __rsub__ = __mul__ = __rmul__ = __truediv__ = __rtruediv__ = __call__
+
+    def __format__(self, style: str) -> str:
+        return ""
 
     def __exit__(self, *error: Any) -> None:
         pass
+
+
+class _Bar(Inert):
+    """A progress bar, or any part of tqdm: it passes on the steps that it is given."""
+
+    def __init__(self, steps: Iterable[Any] = ()) -> None:
+        self._steps = steps
+
+    def __getattr__(self, name: str) -> Any:
+        if name in ("trange", "tnrange"):
+            return lambda *bounds, **_: _Bar(range(*bounds))
+        return super().__getattr__(name)
+
+    def __call__(self, iterable: Any = (), *arguments: Any, **options: Any) -> _Bar:
+        return _Bar(iterable)
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self._steps)
 
 
 def _subplots(nrows: int = 1, ncols: int = 1, squeeze: bool = True, **_: Any) -> tuple[Inert, Any]:
@@ -62,13 +88,6 @@ def _withheld(*arguments: Any, **options: Any) -> None:
     raise PermissionError("the course's own finished code is not available while marking")
 
 
-_WORKING = {
-    "subplots": _subplots,
-    "tqdm": lambda steps=None, *_, **__: Inert() if steps is None else steps,
-    "trange": lambda *bounds, **_: range(*bounds),
-}
-
-
 class _Module(ModuleType):
     def __getattr__(self, name: str) -> Any:
         if name.startswith("__"):
@@ -76,7 +95,9 @@ class _Module(ModuleType):
         if self.__name__.startswith(WITHHELD):
             # The checker tells a library's function by the name of the module that it runs in.
             return FunctionType(_withheld.__code__.replace(), {"__name__": self.__name__})
-        return _WORKING.get(name) or Inert()
+        if self.__name__.startswith("tqdm"):
+            return getattr(_Bar(), name)
+        return _subplots if name == "subplots" else Inert()
 
 
 class _Finder:

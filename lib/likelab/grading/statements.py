@@ -41,7 +41,7 @@ class Statement:
     needs_now: frozenset[str]
     needs_later: frozenset[str]  # when a function that it defines is called
     operates: frozenset[str]  # the names that it calls, or takes an attribute of
-    alias_of: str = ""  # g, in `f = g`
+    alias_of: str = ""  # g, in `f = g`; f, in `f = wrap(f)`
 
     @cached_property
     def needs(self) -> frozenset[str]:
@@ -68,7 +68,8 @@ def read_code(source: str) -> Code:
 
 def _salvage(source: str) -> Code:
     """Keep each top-level block that is Python; leave out magics, shell lines and prose."""
-    source = source.replace("\N{NO-BREAK SPACE}", " ")  # as pasted from a web page or a document
+    # Pasting brings no-break spaces, and tabs among the stub's spaces.
+    source = source.replace("\N{NO-BREAK SPACE}", " ").expandtabs(4)
     source = _TIMED_OR_PROMPTED.sub(r"\1", textwrap.dedent(re.sub(r"\A\s*%%.*", "", source)))
     blocks = _blocks(_INDENTED_MAGIC.sub(r"\1pass", source))
     statements: list[Statement] = []
@@ -217,6 +218,9 @@ def _is_filler(node: ast.stmt) -> bool:
 
 
 def _alias_of(node: ast.stmt) -> str:
-    return (
-        node.value.id if isinstance(node, ast.Assign) and isinstance(node.value, ast.Name) else ""
-    )
+    match node:
+        case ast.Assign(value=ast.Name(name)):
+            return name
+        case ast.Assign([ast.Name(name)], ast.Call(args=[ast.Name(given), *_])) if given == name:
+            return name
+    return ""

@@ -15,6 +15,7 @@ from likelab.grading.notebook import Notebook, Unreadable, read_notebook
 from likelab.grading.recovery import Work, recover
 from likelab.grading.rubric import Rubric
 from likelab.grading.runner import Runner
+from likelab.grading.stand_ins import Inert
 
 MAX_FILES = 30
 # Errors that may be the doing of the marking machine, and not of the answer.
@@ -144,3 +145,5 @@ def _doubts(name: str, trial: Trial) -> Iterator[str]:
         return
     elif errors[0].kind in _CIRCUMSTANCES or "start new thread" in errors[0].text:
         yield f"`{name}` wants a file, process or package it cannot have ({errors[0].kind[:40]})."
+    elif Inert.__name__ in errors[0].text:
+        yield f"`{name}` computes with what a drawing returns, and nothing is drawn while marking."
