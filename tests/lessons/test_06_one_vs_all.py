@@ -97,7 +97,7 @@ def test_the_notes_softmax_fails_where_the_prose_says():
 
 
 def test_what_the_prose_says_of_the_widgets():
-    assert widget("length").update(46, 21.5).startswith("0.90 + 0.84")
+    assert widget("length").update(46, 21.5).startswith("Probabilities: 0.90, 0.84,")
     assert "no model" in widget("length").update(45, 17)
     before, after = (widget("shift").update(2, 1, -1, c).partition("Softmax") for c in (0, 3))
     assert before[0] != after[0] and before[2] == after[2]

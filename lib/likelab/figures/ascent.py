@@ -7,10 +7,10 @@ from contourpy import contour_generator
 from matplotlib.collections import LineCollection
 from scipy.special import expit
 
-from likelab.figures.canvas import GREY, INK, ORANGE, Picture, panels
+from likelab.figures.canvas import GREY, INK, ORANGE, Picture, panels, top_legend
 from likelab.figures.explorer import Explorer, log_slider, slider, tick_box
-from likelab.figures.hills import ascent_path, draw_hill, heights, weight_grid
-from likelab.figures.scenes import Plane, draw_flights
+from likelab.figures.hills import ascent_path, design, draw_hill, heights, weight_grid
+from likelab.figures.scenes import DEGREES, Plane, draw_flights, place
 from likelab.models import fit_logistic
 
 STEPS = 100
@@ -18,7 +18,7 @@ STEPS = 100
 
 def step_size(temperature: np.ndarray, y: np.ndarray) -> Explorer:
     figure, (left, right) = panels(2)
-    X = _design(temperature, 70, 1)
+    X = design(temperature - 70)
     top = fit_logistic(X[:, 1:], y)
     draw_hill(left, X, y, (-2.4, 0.4), (-0.85, 0.15), [-10.3, -11, -13, -16])
     left.plot(top.intercept, top.coef[0], "*", color=INK, markersize=11)
@@ -52,7 +52,7 @@ def scaling(temperature: np.ndarray, y: np.ndarray) -> Explorer:
     mean, spread = temperature.mean(), temperature.std()
     grid = weight_grid((-7, 4), (-9, 3))
     tracer = contour_generator(
-        grid[..., 0], grid[..., 1], heights(grid, _design(temperature, mean, spread), y)
+        grid[..., 0], grid[..., 1], heights(grid, design((temperature - mean) / spread), y)
     )
     traced = [
         np.asarray(line) for level in (-10.5, -11.5, -13, -16) for line in tracer.lines(level)
@@ -60,10 +60,10 @@ def scaling(temperature: np.ndarray, y: np.ndarray) -> Explorer:
     rings = ax.add_collection(LineCollection([], colors=GREY, linewidths=0.8))
     (trail,) = ax.plot([], [], "o-", color=ORANGE, markersize=3, linewidth=1, label="the path")
     (top,) = ax.plot([], [], "*", color=INK, markersize=11, label="the top")
-    figure.legend(loc="outside upper center", ncols=2, frameon=False)
+    top_legend(figure)
 
     def update(shift: float, scale: float) -> str:
-        X = _design(temperature, shift, scale)
+        X = design((temperature - shift) / scale)
         alpha = 4 * len(y) / np.linalg.norm(X, 2) ** 2  # no step of this size can lower L
         path = ascent_path(X, y, alpha, 30)
         shear = np.array([[1, 0], [(shift - mean) / spread, scale / spread]])
@@ -85,15 +85,9 @@ def no_top(measures: np.ndarray, y: np.ndarray) -> Explorer:
     figure, (left, right) = panels(2)
     left.set(xlim=(-2.4, 2.4), ylim=(-2.4, 2.4))
     left.set(xlabel="flipper length (standardized)", ylabel="bill depth (standardized)")
-    plane = Plane(left)
-    figure.legend(
-        plane.classes,
-        ["other species", "Gentoo"],
-        loc="outside upper center",
-        ncols=2,
-        frameon=False,
-    )
-    X, spoilt = np.column_stack([np.ones(len(y)), measures]), y.copy()
+    plane = Plane(left, ["other species", "Gentoo"])
+    top_legend(figure)
+    X, spoilt = design(measures), y.copy()
     odd_one = np.argmax(measures[:, 0] - measures[:, 1])
     spoilt[odd_one] = 1 - y[odd_one]
     labels = {False: y, True: spoilt}
@@ -110,7 +104,7 @@ def no_top(measures: np.ndarray, y: np.ndarray) -> Explorer:
 
     def update(steps: float, wrong: bool) -> str:
         theta = paths[wrong][round(steps)]
-        plane.place(measures, labels[wrong])
+        place(plane.classes, measures, labels[wrong])
         plane.show(theta)
         now.set_data([steps], [np.linalg.norm(theta)])
         ring.set_visible(wrong)
@@ -127,13 +121,8 @@ def no_top(measures: np.ndarray, y: np.ndarray) -> Explorer:
 def final_fit(temperature: np.ndarray, y: np.ndarray, theta: np.ndarray) -> Picture:
     figure, ax = panels()
     draw_flights(ax, temperature.ravel(), y)
-    degrees = np.linspace(28, 85, 120)
     ax.axvspan(28, temperature.min(), color=GREY, alpha=0.12, linewidth=0)
-    ax.plot(degrees, expit(theta[0] + theta[1] * degrees), color=INK, linewidth=2, label="your fit")
+    ax.plot(DEGREES, expit(theta[0] + theta[1] * DEGREES), color=INK, linewidth=2, label="your fit")
     ax.plot(31, expit(theta[0] + theta[1] * 31), "*", color=INK, markersize=13, label="31 °F")
     ax.legend(loc="lower left", bbox_to_anchor=(0, 0.15))
     return Picture(figure, "The fitted probability of damage falls from nearly 1 at 31 °F to 0.")
-
-
-def _design(temperature: np.ndarray, shift: float, scale: float) -> np.ndarray:
-    return np.column_stack([np.ones(len(temperature)), (temperature - shift) / scale])

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from likelab.figures.canvas import BLUE, GREY, INK, ORANGE, Picture, panels
+from likelab.figures.canvas import BLUE, GREY, INK, ORANGE, Picture, panels, top_legend
 from likelab.figures.explorer import Explorer, choice, slider
 
 HOURS = np.arange(24)
@@ -25,8 +25,7 @@ def curve_times_factor(bikes: Any) -> Explorer:
         ax.set(**CLOCK)
     axes[0].set(ylabel="log of the hires in an hour", ylim=(0, 6.6))
     axes[1].set(ylabel="hires in an hour", ylim=(0, 480))
-    legend = axes[0].get_legend_handles_labels()
-    figure.legend(*legend, loc="outside upper center", ncols=3, frameon=False)
+    top_legend(figure)
 
     def update(weather: int, score: float) -> str:
         factor = np.exp(score)
@@ -51,7 +50,7 @@ def residuals_by_hour(bikes: Any, mu: np.ndarray) -> Picture:
     hour, working = bikes["hour"].to_numpy(), bikes["workingday"].to_numpy()
     residuals = (bikes["bikers"].to_numpy() - mu) / np.sqrt(mu)
     across = hour + np.random.default_rng(0).uniform(-0.3, 0.3, len(hour))
-    figure, axes = panels(2, sharey=True, height=3.1)
+    figure, axes = panels(2, sharey=True, height=3.4)
     for ax, kind, name in zip(axes, (1, 0), ("working days", "days off")):
         rows = working == kind
         ax.axhspan(-2, 2, color=GREY, alpha=0.35, linewidth=0, label="from −2 to 2")
@@ -60,7 +59,7 @@ def residuals_by_hour(bikes: Any, mu: np.ndarray) -> Picture:
         ax.plot(HOURS, averages, "o-", color=ORANGE, markersize=4, label="average residual")
         ax.set(title=name, ylim=(-22, 36), **CLOCK)
     axes[0].set_ylabel("Pearson residual")
-    axes[0].legend(loc="upper left", ncols=2, frameon=False)
+    top_legend(figure)
     return Picture(figure, "Pearson residuals by hour, for working days and for days off.")
 
 

@@ -10,12 +10,11 @@ import numpy as np
 from matplotlib.axes import Axes
 from scipy.special import entr, expit, xlogy
 
-from likelab.figures.canvas import BLUE, GREY, INK, MARKERS, ORANGE, Picture, panels
+from likelab.figures.canvas import BLUE, GREY, INK, MARKERS, ORANGE, Picture, panels, top_legend
 from likelab.figures.explorer import Explorer, choice, play, slider
 
 TOSSES, FAIR = 10, 0.5
 THETAS = np.linspace(0.005, 0.995, 199)
-ABOVE: dict[str, Any] = {"loc": "outside upper center", "ncols": 4, "frameon": False}
 
 
 def _log_joint(heads: Any, bias: Any) -> np.ndarray:
@@ -102,17 +101,18 @@ def jensen() -> Explorer:
 
 
 def move_q() -> Explorer:
-    figure, (left, right) = panels(2, height=3.2, sharey=True)
+    figure, (left, right) = panels(2, height=3.2, sharey=True, gridspec_kw={"wspace": 0.08})
     qs, here = np.linspace(0, 1, 101), 0.8
     left.set(xlabel="opinion Q(gold)", ylabel="log-probability of the run", xlim=(0, 1))
     right.set(xlabel="bias of the gold coin", xlim=(0.3, 1), ylim=(-8.7, -5.4))
     left.set_title("θ fixed at (0.8, 0.5)", fontsize=10)
     right.set_title("Q fixed at your choice", fontsize=10)
     right.axvline(here, color=GREY, linestyle=":", linewidth=1)
-    likelihoods = [ax.plot([], [], color=INK, linewidth=2)[0] for ax in (left, right)]
-    bounds = [ax.plot([], [], "--", color=BLUE, linewidth=2)[0] for ax in (left, right)]
-    gaps = [ax.plot([], [], "o-", color=ORANGE, markersize=5)[0] for ax in (left, right)]
-    figure.legend([likelihoods[0], bounds[0], gaps[0]], ["L", "the bound B", "the gap"], **ABOVE)
+    both = left, right
+    likelihoods = [ax.plot([], [], color=INK, linewidth=2, label="L")[0] for ax in both]
+    bounds = [ax.plot([], [], "--", color=BLUE, lw=2, label="the bound B")[0] for ax in both]
+    gaps = [ax.plot([], [], "o-", color=ORANGE, markersize=5, label="the gap")[0] for ax in both]
+    top_legend(figure)
 
     def update(q: float, heads: int) -> str:
         run, opinion = _coin_against_fair(np.array([heads])), np.array([q])
@@ -152,7 +152,7 @@ def _climb(problem: _Problem, name: str, depth: float, first: float) -> Explorer
     (trail,) = ax.plot([], [], color=ORANGE, linewidth=1.2)
     (dot,) = ax.plot([], [], "o", color=INK, markersize=7, label="where we stand")
     (top,) = ax.plot([], [], "^", color=ORANGE, markersize=8, label="the bound's top")
-    figure.legend(**ABOVE, columnspacing=1)
+    top_legend(figure, columnspacing=1)
 
     def update(start: float, half_steps: int) -> str:
         theta, opinions, corners = start, [], [(start, problem.likelihood(start))]
@@ -179,8 +179,8 @@ def _climb(problem: _Problem, name: str, depth: float, first: float) -> Explorer
         return text
 
     controls = {
+        "half_steps": slider("step (E or M)", 0, 20, 1, 1),
         "start": slider("start θ₀", 0.05, 0.95, first, 0.01),
-        "half_steps": slider("step: E, M, E, M…", 0, 20, 1, 1),
     }
     alt = "The log-likelihood, with a bound that touches it after each E-step and is then climbed."
     moving = [before, bound, trail, dot, top]
@@ -221,7 +221,7 @@ def try_bound(
     target = problem.top(problem.share(current))
     ax.axvline(target, color=GREY, linestyle=":", label="where the M-step goes")
     ax.set_xlim(0.25, 1)
-    figure.legend(**{**ABOVE, "ncols": 3})
+    top_legend(figure, ncols=3)
     return Picture(figure, "The log-likelihood, and a curve that is meant to touch it from below.")
 
 
@@ -275,5 +275,5 @@ def traces(curves: dict[str, Sequence[float]]) -> Picture:
     for marker, (name, values) in zip(MARKERS, curves.items()):
         ax.plot(values, marker=marker, markersize=4, linewidth=1, label=name)
     ax.set(xlabel="step", ylabel="log-likelihood L")
-    figure.legend(**ABOVE, columnspacing=1, fontsize=9)
+    top_legend(figure, columnspacing=1, fontsize=9)
     return Picture(figure, "The log-likelihood at each step, for full and for partial M-steps.")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import base64
 import io
+from collections.abc import Sequence
 from html import escape
 from typing import Any
 
@@ -16,6 +17,7 @@ from PIL import Image
 # Okabe and Ito's colours, which stay apart under the common kinds of colour blindness.
 BLUE, ORANGE, GREEN, PURPLE = "#0072B2", "#D55E00", "#009E73", "#CC79A7"
 SKY, AMBER, INK, GREY = "#56B4E9", "#E69F00", "#222222", "#8A8A8A"
+PALE_BLUE = "#A9CFE8"  # to go behind text or points
 PALETTE = (BLUE, ORANGE, GREEN, PURPLE, AMBER, SKY)
 MARKERS = ("o", "^", "s", "D", "v", "P")  # so that no class is told by colour alone
 DPI = 96
@@ -33,12 +35,27 @@ def panels(columns: int = 1, rows: int = 1, height: float = 3.3, **grid: Any) ->
     return figure, axes
 
 
-def scatter_classes(ax: Axes, points: np.ndarray, labels: np.ndarray, names: list[str]) -> None:
-    """Points of classes 0, 1, ..., each class with its own colour and marker."""
-    for k, name in enumerate(names):
-        look: dict[str, Any] = {"color": PALETTE[k], "marker": MARKERS[k], "label": name}
-        across, up = points[labels == k].T
-        ax.scatter(across, up, s=22, alpha=0.8, linewidths=0, zorder=3, **look)
+def top_legend(figure: Figure, handles: Sequence[Any] = (), **look: Any) -> None:
+    """A legend in one row above the panels: of `handles`, or of all that has a label, each once."""
+    if not handles:
+        labelled = (h for ax in figure.axes for h in ax.get_legend_handles_labels()[0])
+        handles = list({handle.get_label(): handle for handle in labelled}.values())
+    look = {"loc": "outside upper center", "ncols": len(handles), "frameon": False, **look}
+    figure.legend(handles=handles, **look)
+
+
+def shade_impossible(
+    ax: Axes, low: float, high: float, at: tuple[float, float], **look: Any
+) -> None:
+    """Grey out the heights that no prediction should have, and say so at a place."""
+    ax.axhspan(low, high, color=GREY, alpha=0.12, linewidth=0)
+    ax.text(*at, "impossible", color=INK, style="italic", **look)
+
+
+def fix_layout(figure: Figure) -> None:
+    """Draw the figure, and keep its panels where they are from now on."""
+    figure.canvas.draw()
+    figure.set_layout_engine("none")
 
 
 def canvas_of(figure: Figure) -> FigureCanvasAgg:
@@ -57,7 +74,8 @@ def to_png(figure: Figure) -> bytes:
 def image_forms(png: bytes, alt: str) -> dict[str, str]:
     """A picture with its alternative text, in the forms that Jupyter chooses from."""
     data = base64.b64encode(png).decode()
-    tag = f'<img alt="{escape(alt)}" style="max-width:100%" src="data:image/png;base64,{data}">'
+    style = "max-width:100%;margin-top:6px"  # clear of any text printed above
+    tag = f'<img alt="{escape(alt)}" style="{style}" src="data:image/png;base64,{data}">'
     return {"text/html": tag, "image/png": data, "text/plain": alt}
 
 

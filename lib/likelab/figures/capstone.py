@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from matplotlib.font_manager import FontProperties, findfont, get_font
 
-from likelab.figures.canvas import BLUE, GREY, INK, ORANGE, Picture, panels
+from likelab.figures.canvas import BLUE, GREY, INK, ORANGE, PALE_BLUE, Picture, panels, top_legend
 from likelab.figures.explorer import Explorer, choice
 
 if TYPE_CHECKING:
@@ -61,7 +61,7 @@ def first_look(study: Survey, rows: np.ndarray) -> Explorer:
     figure, ax = panels(height=3)
     counting = study.kind == "count"
     end = max(r for name in names for r, _ in rates(name, "count").values()) if counting else 1
-    bars = ax.barh(range(MOST_GROUPS), 0, color="#A9CFE8")
+    bars = ax.barh(range(MOST_GROUPS), 0, color=PALE_BLUE)
     labels = [
         ax.text(0.015 * end, row, "", va="center", parse_math=False) for row in range(MOST_GROUPS)
     ]
@@ -69,7 +69,7 @@ def first_look(study: Survey, rows: np.ndarray) -> Explorer:
     ax.set(xlim=(0, 1.02 * end), ylim=(MOST_GROUPS - 0.5, -0.5), yticks=[])
     ax.set(xlabel="count for each unit of exposure" if counting else "share of rows in the class")
     ax.set(ylabel="groups of rows")
-    figure.legend(loc="outside upper center", frameon=False)
+    top_legend(figure)
     drawable = get_font(findfont(FontProperties())).get_charmap()
 
     def update(name: str, outcome: str) -> str:
@@ -100,7 +100,7 @@ def penalties(strengths: Sequence[float], losses: Sequence[float], baseline: flo
     ax.axhline(baseline, color=GREY, linestyle="--", label="baseline")
     ax.set(xlabel="penalty strength λ", ylabel="held-out loss J")
     ax.margins(y=0.1)
-    figure.legend(loc="outside upper center", ncols=3, frameon=False)
+    top_legend(figure)
     return Picture(figure, "The held-out loss at each strength of penalty, beside the baseline's.")
 
 

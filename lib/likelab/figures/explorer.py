@@ -10,9 +10,7 @@ import ipywidgets as widgets
 from matplotlib.artist import Artist
 from matplotlib.figure import Figure
 
-from likelab.figures.canvas import canvas_of, image_forms, to_png
-
-_LABELLED: dict[str, Any] = {"style": {"description_width": "9em"}}
+from likelab.figures.canvas import canvas_of, fix_layout, image_forms, to_png
 
 
 class Explorer:
@@ -35,8 +33,7 @@ class Explorer:
         for artist in self.moving:
             artist.set_animated(True)
             artist.set_in_layout(False)
-        figure.canvas.draw()
-        figure.set_layout_engine("none")
+        fix_layout(figure)
         self.background = canvas_of(figure).copy_from_bbox(figure.bbox)
 
         # Sizes are fixed, so that nothing on the page jumps as the picture and the text change.
@@ -71,30 +68,38 @@ class Explorer:
         return {**self.box._repr_mimebundle_(), **image_forms(bytes(self.image.value), self.alt)}
 
 
+def _labelled(label: str) -> dict[str, Any]:
+    """Controls share one width, so that they line up two to a row."""
+    return {
+        "description": label,
+        "style": {"description_width": "9em"},
+        "layout": {"width": "385px"},
+    }
+
+
 def slider(label: str, low: float, high: float, value: float, step: float) -> widgets.Widget:
     """A slider, of whole numbers if `step` is an int."""
     kind = widgets.IntSlider if isinstance(step, int) else widgets.FloatSlider
     digits = len(f"{step:f}".rstrip("0").partition(".")[2])
-    look = {"description": label, "readout_format": f".{digits}f", "layout": {"width": "385px"}}
-    return kind(value=value, min=low, max=high, step=step, **look, **_LABELLED)
+    look = {**_labelled(label), "readout_format": f".{digits}f"}
+    return kind(value=value, min=low, max=high, step=step, **look)
 
 
 def log_slider(
     label: str, low: float, high: float, value: float, step: float = 0.05
 ) -> widgets.Widget:
     """A slider from 10**low to 10**high, which moves the exponent by `step`."""
-    look = {"description": label, "readout_format": ".3g", "layout": {"width": "385px"}}
-    return widgets.FloatLogSlider(value=value, min=low, max=high, step=step, **look, **_LABELLED)
+    look = {**_labelled(label), "readout_format": ".3g"}
+    return widgets.FloatLogSlider(value=value, min=low, max=high, step=step, **look)
 
 
 def choice(label: str, options: Sequence[Any]) -> widgets.Widget:
     """A drop-down list of values, or of (text, value) pairs. The first is chosen."""
-    look = {"description": label, "layout": {"width": "385px"}}
-    return widgets.Dropdown(options=options, **look, **_LABELLED)
+    return widgets.Dropdown(options=options, **_labelled(label))
 
 
 def tick_box(label: str, value: bool = False) -> widgets.Widget:
-    return widgets.Checkbox(value=value, description=label, layout={"width": "385px"}, **_LABELLED)
+    return widgets.Checkbox(value=value, **_labelled(label))
 
 
 def play(steps: widgets.Widget, milliseconds: int = 300) -> widgets.Widget:

@@ -10,8 +10,19 @@ import numpy as np
 from matplotlib.collections import LineCollection
 from scipy.special import expit, gammaln
 
-from likelab.figures.canvas import BLUE, GREY, INK, ORANGE, Picture, panels
+from likelab.figures.canvas import (
+    BLUE,
+    GREY,
+    INK,
+    ORANGE,
+    Picture,
+    fix_layout,
+    panels,
+    shade_impossible,
+    top_legend,
+)
 from likelab.figures.explorer import Explorer, choice, slider
+from likelab.figures.scenes import DEGREES
 
 Curve = Callable[[Any], Any]
 
@@ -98,10 +109,9 @@ def distribution_and_link() -> Explorer:
     ax.add_collection(spread)
     (curve,) = ax.plot([], [], color=INK, linewidth=2, label="the mean μ")
     (beyond,) = ax.plot([], [], "x", color=ORANGE, markevery=4, label="an impossible mean")
-    figure.legend(loc="outside upper center", ncols=3, frameon=False)
+    top_legend(figure)
     ax.locator_params("y", integer=True, nbins=7)
-    figure.canvas.draw()  # lays out the y axis, which moves, while it still has a place
-    figure.set_layout_engine("none")
+    fix_layout(figure)  # while the y axis, which moves, still has a place in it
 
     def update(name: str, link: str, weight: float) -> str:
         family, inverse = FAMILIES[name], INVERSE_LINKS[link]
@@ -136,12 +146,10 @@ def six_rings(
     temperature: np.ndarray, rings: np.ndarray, poisson: np.ndarray, binomial: np.ndarray
 ) -> Picture:
     figure, ax = panels()
-    degrees = np.linspace(28, 85, 120)
-    ax.axhspan(6, 9, color=GREY, alpha=0.12, linewidth=0)
-    ax.text(44, 6.3, "impossible", color=INK, style="italic")
+    shade_impossible(ax, 6, 9, at=(44, 6.3))
     ax.axvline(31, color=GREY, linestyle=":", label="31 °F")
-    ax.plot(degrees, np.exp(poisson[0] + poisson[1] * degrees), "--", color=ORANGE, label="Poisson")
-    ax.plot(degrees, 6 * expit(binomial[0] + binomial[1] * degrees), color=INK, label="binomial")
+    ax.plot(DEGREES, np.exp(poisson[0] + poisson[1] * DEGREES), "--", color=ORANGE, label="Poisson")
+    ax.plot(DEGREES, 6 * expit(binomial[0] + binomial[1] * DEGREES), color=INK, label="binomial")
     ax.plot(temperature, rings, "o", color=BLUE, alpha=0.6, label="flights")
     ax.set(xlabel="launch temperature (°F)", ylabel="O-rings damaged")
     ax.set(xlim=(28, 85), ylim=(-0.4, 9))

@@ -1,13 +1,19 @@
-"""The log-likelihood of a logistic regression with two weights, as a map."""
+"""The log-likelihood of a logistic regression, its contour map, and the climb up it."""
 
 from __future__ import annotations
 
 import numpy as np
 from matplotlib.axes import Axes
+from scipy.special import expit
 
-from likelab.figures.canvas import GREY
+from likelab.figures.canvas import GREY, INK
 
 Span = tuple[float, float]
+
+
+def design(features: np.ndarray) -> np.ndarray:
+    """A column of ones, and then the features."""
+    return np.insert(np.reshape(features, (len(features), -1)).astype(float), 0, 1, axis=1)
 
 
 def terms(scores: np.ndarray, y: np.ndarray) -> np.ndarray:
@@ -26,12 +32,19 @@ def weight_grid(across: Span, up: Span, cells: int = 90) -> np.ndarray:
 
 
 def draw_hill(
-    ax: Axes, X: np.ndarray, y: np.ndarray, across: Span, up: Span, levels: list[float]
+    ax: Axes,
+    X: np.ndarray,
+    y: np.ndarray,
+    across: Span,
+    up: Span,
+    levels: list[float],
+    numbered: bool = True,
 ) -> None:
     grid = weight_grid(across, up)
     surface = grid[..., 0], grid[..., 1], heights(grid, X, y)
     rings = ax.contour(*surface, sorted(levels), colors=GREY, linewidths=0.8, linestyles="solid")
-    ax.clabel(rings, fmt=lambda level: f"{level:g}".replace("-", "−"), fontsize=8)
+    if numbered:
+        ax.clabel(rings, fmt=lambda level: f"{level:g}".replace("-", "−"), fontsize=8, colors=INK)
     ax.set(xlim=across, ylim=up, xlabel="intercept θ₀", ylabel="weight θ₁")
 
 
@@ -39,5 +52,5 @@ def ascent_path(X: np.ndarray, y: np.ndarray, alpha: float, steps: int) -> np.nd
     """The weights before the first step of gradient ascent, and after each."""
     path, pull = np.zeros((steps + 1, X.shape[1])), alpha / len(y) * X.T
     for t in range(steps):
-        path[t + 1] = path[t] + pull @ (y - 0.5 - np.tanh(X @ path[t] / 2) / 2)
+        path[t + 1] = path[t] + pull @ (y - expit(X @ path[t]))
     return path

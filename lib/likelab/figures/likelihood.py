@@ -5,9 +5,9 @@ from __future__ import annotations
 import numpy as np
 from scipy.special import expit
 
-from likelab.figures.canvas import BLUE, GREEN, INK, ORANGE, PURPLE, Picture, panels
+from likelab.figures.canvas import BLUE, GREEN, INK, ORANGE, PURPLE, Picture, panels, top_legend
 from likelab.figures.explorer import Explorer, slider
-from likelab.figures.hills import draw_hill, heights, terms
+from likelab.figures.hills import design, draw_hill, heights, terms
 from likelab.figures.scenes import draw_flights
 
 DEGREES = np.linspace(50, 85, 140)
@@ -28,7 +28,7 @@ def move_the_boundary(temperature: np.ndarray, y: np.ndarray) -> Explorer:
     order = np.lexsort((y, temperature))
     temperature, y = temperature[order], y[order]
     draw_flights(left, temperature, y, coldest=50)
-    figure.legend(loc="outside upper center", ncols=2, frameon=False)
+    top_legend(figure)
     (curve,) = left.plot([], [], color=INK, linewidth=2)
     (boundary,) = left.plot([], [], ":", color=INK)
     places = np.arange(len(y))
@@ -55,7 +55,7 @@ def move_the_boundary(temperature: np.ndarray, y: np.ndarray) -> Explorer:
 
 def surface(temperature: np.ndarray, y: np.ndarray) -> Explorer:
     figure, (left, right) = panels(2)
-    X = np.column_stack([np.ones(len(y)), temperature - 70])
+    X = design(temperature - 70)
     draw_flights(left, temperature, y, coldest=50)
     draw_hill(right, X, y, (-4, 2), (-0.8, 0.3), [-10.5, -11.5, -13, -16, -22, -30])
     right.set_title("rings of equal L", fontsize=10)

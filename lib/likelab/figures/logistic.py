@@ -8,22 +8,28 @@ from typing import Any
 import numpy as np
 from scipy.special import expit, ndtr
 
-from likelab.figures.canvas import BLUE, GREY, INK, ORANGE, Picture, panels
+from likelab.figures.canvas import (
+    BLUE,
+    GREY,
+    INK,
+    ORANGE,
+    Picture,
+    panels,
+    shade_impossible,
+    top_legend,
+)
 from likelab.figures.explorer import Explorer, choice, log_slider, slider
-from likelab.figures.scenes import Plane, draw_flights
+from likelab.figures.scenes import DEGREES, Plane, draw_flights, place
 
 Curve = Callable[[np.ndarray], Any]
-DEGREES = np.linspace(28, 85, 120)
 
 
 def line_on_labels(temperature: np.ndarray, damaged: np.ndarray, line: np.ndarray) -> Picture:
     figure, ax = panels()
     draw_flights(ax, temperature, damaged)
     ax.plot(DEGREES, line[0] + line[1] * DEGREES, color=INK, label="least-squares line")
-    for band in (1, 2), (-0.4, 0):
-        ax.axhspan(*band, color=GREY, alpha=0.12, linewidth=0)
-    ax.text(29, 1.08, "impossible", color=INK, style="italic")
-    ax.text(29, -0.25, "impossible", color=INK, style="italic")
+    shade_impossible(ax, 1, 2, at=(29, 1.08))
+    shade_impossible(ax, -0.4, 0, at=(29, -0.25))
     ax.set(ylim=(-0.4, 2), ylabel="label, and the line's prediction")
     ax.legend(loc="upper right")
     return Picture(figure, "A line fitted to the flights passes 1 in the cold and 0 in the warm.")
@@ -44,7 +50,7 @@ def curve_by_hand(temperature: np.ndarray, damaged: np.ndarray) -> Explorer:
     figure, ax = panels()
     draw_flights(ax, temperature, damaged)
     ax.axvline(31, color=GREY, linestyle=":", label="31 °F")
-    figure.legend(loc="outside upper center", ncols=3, frameon=False)
+    top_legend(figure)
     (curve,) = ax.plot([], [], color=INK, linewidth=2)
     (forecast,) = ax.plot([], [], "*", color=INK, markersize=13)
 
@@ -79,14 +85,8 @@ def boundary_by_hand(penguins: Any) -> Explorer:
     figure, ax = panels(height=3.2)
     ax.set(xlabel="bill length (mm)", ylabel="bill depth (mm)", xlim=(31, 61), ylim=(12, 23))
     ax.set_aspect("equal")
-    plane = Plane(ax)
-    figure.legend(
-        plane.classes,
-        ["Adélie (y = 0)", "the other species (y = 1)"],
-        loc="outside upper center",
-        ncols=2,
-        frameon=False,
-    )
+    plane = Plane(ax, ["Adélie (y = 0)", "the other species (y = 1)"])
+    top_legend(figure)
     bills = penguins[["bill_length_mm", "bill_depth_mm"]].to_numpy()
     species, centre = penguins["species"].to_numpy(), np.array([44, 17.5])
 
@@ -95,7 +95,7 @@ def boundary_by_hand(penguins: Any) -> Explorer:
         points, labels = bills[chosen], species[chosen] == other
         across = np.array([np.cos(np.radians(angle)), -np.sin(np.radians(angle))])
         theta = scale * np.append(-across @ centre - shift, across)
-        plane.place(points, labels)
+        place(plane.classes, points, labels)
         plane.show(theta)
         wrong = np.sum((theta[0] + points @ theta[1:] >= 0) != labels)
         weights = ", ".join(f"{weight + 0:.2f}" for weight in theta)

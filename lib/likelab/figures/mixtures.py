@@ -12,17 +12,10 @@ from matplotlib.colors import LinearSegmentedColormap
 from scipy.special import expit
 
 from likelab.errors import LikelabError
-from likelab.figures.canvas import (
-    BLUE,
-    GREY,
-    INK,
-    MARKERS,
-    ORANGE,
-    Picture,
-    panels,
-    scatter_classes,
-)
+from likelab.figures.canvas import BLUE, GREY, INK, MARKERS, ORANGE, Picture, panels
 from likelab.figures.explorer import Explorer, log_slider, play, slider
+from likelab.figures.scenes import SPECIES, class_dots, place, species_labels
+from likelab.models import fit_gaussian_mixture
 
 SHARED = LinearSegmentedColormap.from_list("shared", [BLUE, "#B4B4B4", ORANGE])
 TURN = np.linspace(0, 2 * np.pi, 60)
@@ -30,15 +23,14 @@ CIRCLE = np.array([np.cos(TURN), np.sin(TURN)])
 STEPS = 60
 
 
-def _fit(X: np.ndarray, k: int, **options: Any) -> Any:
-    from likelab.models import fit_gaussian_mixture as fit  # here, to keep the first cell quick
-
-    return fit(X, k, **options)
-
-
 def _geyser_axes(ax: Axes) -> None:
     ax.set(xlabel="length of eruption (min)", ylabel="wait for the next (min)")
     ax.set(xlim=(0.8, 6), ylim=(35, 105))
+
+
+def _grey_eruptions(ax: Axes, X: np.ndarray) -> None:
+    _geyser_axes(ax)
+    ax.plot(*X.T, "o", color=GREY, markersize=3.5, markeredgewidth=0)
 
 
 def _rings(mean: np.ndarray, cov: np.ndarray) -> np.ndarray:
@@ -71,9 +63,8 @@ class _Components:
 
 def gaussian_by_hand(X: np.ndarray) -> Explorer:
     figure, ax = panels()
-    _geyser_axes(ax)
+    _grey_eruptions(ax, X)
     mean, observed = X.mean(axis=0), np.cov(X.T, bias=True)
-    ax.plot(*X.T, "o", color=GREY, markersize=3.5, markeredgewidth=0)
     ax.plot(*mean, "X", color=INK, markersize=9)
     (rings,) = ax.plot([], [], color=BLUE, linewidth=2)
 
@@ -108,7 +99,7 @@ def player(X: np.ndarray) -> Explorer:
     figure, (ax, trace) = panels(2, height=3.4, width_ratios=[3, 2])
     _geyser_axes(ax)
     components, covs = _Components(ax, X), np.array([np.cov(X.T, bias=True)] * 2)
-    single = _fit(X, 1, restarts=1).log_likelihood
+    single = fit_gaussian_mixture(X, 1, restarts=1).log_likelihood
     trace.axhline(single, color=GREY, linestyle=":", label="one Gaussian")
     trace.set(xlabel="step", ylabel="log-likelihood L", xlim=(-1, STEPS + 1))
     trace.set_ylim(single - 40, single + 175)
@@ -120,9 +111,9 @@ def player(X: np.ndarray) -> Explorer:
     def history(*places: float) -> Any:
         start = np.array([0.5, 0.5]), np.reshape(places, (2, 2)), covs
         try:
-            return _fit(X, 2, start=start, steps=STEPS, tol=0).history
+            return fit_gaussian_mixture(X, 2, start=start, steps=STEPS, tol=0).history
         except LikelabError:
-            return _fit(X, 2, start=start, steps=0).history
+            return fit_gaussian_mixture(X, 2, start=start, steps=0).history
 
     def update(step: int, length_0: float, wait_0: int, length_1: float, wait_1: int) -> str:
         # Sliders at the same notch must give exactly the same start.
@@ -166,10 +157,9 @@ def _spiked(X: np.ndarray, row: int, sound: Any) -> Callable[[float], float]:
 
 def spike(X: np.ndarray, row: int = 23) -> Explorer:
     figure, (ax, trace) = panels(2, height=3.2, width_ratios=[3, 2])
-    _geyser_axes(ax)
-    sound = _fit(X, 2, start=X[:2])
+    _grey_eruptions(ax, X)
+    sound = fit_gaussian_mixture(X, 2, start=X[:2])
     height, cov = _spiked(X, row, sound), np.cov(X.T, bias=True)
-    ax.plot(*X.T, "o", color=GREY, markersize=3.5, markeredgewidth=0)
     for mean, matrix in zip(sound.means, sound.covariances):
         ax.plot(*_rings(mean, matrix), color=BLUE, linewidth=1)
     pointer = {"arrowstyle": "->", "color": INK, "shrinkB": 5}
@@ -180,7 +170,7 @@ def spike(X: np.ndarray, row: int = 23) -> Explorer:
     trace.axhline(sound.log_likelihood, color=BLUE, linestyle=":", label="two components")
     trace.set(xlabel="width (the data's is 1)", ylabel="log-likelihood L", xlim=(2, 5e-9))
     trace.legend(loc="upper left")
-    (rings,) = ax.plot([], [], color=ORANGE, linewidth=2)
+    (rings,) = ax.plot([], [], "--", color=ORANGE, linewidth=2)
     (centre,) = ax.plot(*X[row], "o", color=ORANGE, markersize=4)
     (now,) = trace.plot([], [], "o", color=ORANGE, markersize=8)
 
@@ -191,6 +181,7 @@ def spike(X: np.ndarray, row: int = 23) -> Explorer:
         return f"L = {height(width):.1f}, against {sound.log_likelihood:.1f} for two components."
 
     controls = {"width": log_slider("width", -8, 0, 1, 0.1)}
+    controls["width"].readout_format = ".1e"
     alt = "A third Gaussian shrinks onto one eruption, and the log-likelihood rises without end."
     return Explorer(figure, [rings, centre, curve, now], update, controls, alt)
 
@@ -198,8 +189,8 @@ def spike(X: np.ndarray, row: int = 23) -> Explorer:
 def species(penguins: Any, means: Any, covs: Any) -> Picture:
     figure, ax = panels(height=3.6)
     points = penguins[["bill_length_mm", "flipper_length_mm"]].to_numpy()
-    labels = np.unique(penguins["species"].to_numpy(str), return_inverse=True)[1]
-    scatter_classes(ax, points, labels, ["Adélie", "Chinstrap", "Gentoo"])
+    place(class_dots(ax, SPECIES, 4.7), points, species_labels(penguins))
+    ax.relim()  # `place` leaves the limits alone
     for mean, cov in zip(np.asarray(means), covs):
         ax.plot(*_rings(mean, cov), color=INK, linewidth=1, zorder=4)
     ax.set(xlabel="bill length (mm)", ylabel="flipper length (mm)")

@@ -11,22 +11,11 @@ from matplotlib.colors import to_rgb
 from matplotlib.patches import Patch
 from scipy.special import expit, softmax
 
-from likelab.figures.canvas import GREY, INK, MARKERS, PALETTE, panels
-from likelab.figures.digits import confusion, gallery, misread, weight_pictures
+from likelab.figures.canvas import GREY, INK, PALETTE, panels, top_legend
 from likelab.figures.explorer import Explorer, choice, log_slider, slider, tick_box
+from likelab.figures.scenes import SPECIES, boundary, class_dots, place, species_labels
 from likelab.models import fit_one_vs_all, fit_softmax
 
-__all__ = [
-    "claims",
-    "confusion",
-    "gallery",
-    "misread",
-    "side_by_side",
-    "softmax_by_hand",
-    "weight_pictures",
-]
-
-SPECIES = ["Adélie", "Chinstrap", "Gentoo"]
 BILLS = ("bill_length_mm", "bill_depth_mm")
 TINTS = 0.36 * (1 - np.array([to_rgb(colour) for colour in PALETTE[:3]]))  # taken off white
 REACH = 3.0  # a map runs this many standard deviations either side of the mean
@@ -45,16 +34,9 @@ class Map:
         self.shade = ax.imshow(blank, "gray", extent=extent, origin="lower", aspect="auto")
         self.shade.set_interpolation("nearest")
         self.lines = [ax.plot([], [], color=PALETTE[k], linewidth=1.3)[0] for k in range(3)]
-        self.dots = [
-            ax.plot([], [], MARKERS[k], color=PALETTE[k], markersize=3.5, mew=0, label=name)[0]
-            for k, name in enumerate(SPECIES)
-        ]
+        self.dots = class_dots(ax, SPECIES, 3.5)
         ax.set(xlim=extent[:2], ylim=extent[2:])
         self.artists = [self.shade, *self.lines, *self.dots]
-
-    def place(self, points: np.ndarray, labels: np.ndarray) -> None:
-        for k, dots in enumerate(self.dots):
-            dots.set_data(*points[labels == k].T)
 
     def paint(self, colours: np.ndarray, boundaries: np.ndarray | None = None) -> None:
         pixels = np.full((CELLS, CELLS, 4), 255, np.uint8)  # the form that draws fastest
@@ -63,9 +45,7 @@ class Map:
         for k, line in enumerate(self.lines):
             line.set_visible(boundaries is not None)
             if boundaries is not None:
-                intercept, w = boundaries[k, 0], boundaries[k, 1:]
-                along = np.outer([-w[1], w[0]], [-100, 100]) / np.linalg.norm(w)
-                line.set_data(*(along - (intercept * w / (w @ w))[:, None]))
+                line.set_data(*boundary(boundaries[k]))
 
 
 def claimed(Theta: np.ndarray) -> np.ndarray:
@@ -85,8 +65,7 @@ def winners(Theta: np.ndarray, fade: bool) -> np.ndarray:
 def measured(penguins: Any, columns: tuple[str, str]) -> tuple[np.ndarray, np.ndarray]:
     """Two standardized columns, and the species as 0, 1 and 2."""
     values = penguins[list(columns)].to_numpy()
-    labels = np.unique(penguins["species"], return_inverse=True)[1]
-    return (values - values.mean(axis=0)) / values.std(axis=0), labels
+    return (values - values.mean(axis=0)) / values.std(axis=0), species_labels(penguins)
 
 
 def _legend(figure: Any, plane: Map) -> None:
@@ -94,8 +73,14 @@ def _legend(figure: Any, plane: Map) -> None:
         Patch(facecolor="white", edgecolor=GREY, label="no model claims"),
         Patch(facecolor="0.9", edgecolor=GREY, hatch=3 * "\\", label="several claim"),
     ]
-    look = {"loc": "outside upper center", "ncols": 5, "frameon": False, "markerscale": 1.8}
-    figure.legend(handles=[*plane.dots, *regions], columnspacing=1.2, handletextpad=0.4, **look)
+    top_legend(
+        figure, [*plane.dots, *regions], markerscale=1.8, columnspacing=1.2, handletextpad=0.4
+    )
+
+
+def _with_total(h: np.ndarray) -> str:
+    """Not written as a sum, since the rounded terms may not add up to the rounded total."""
+    return f"{', '.join(f'{p:.2f}' for p in h)} (total {h.sum():.2f})"
 
 
 def claims(penguins: Any) -> Explorer:
@@ -103,7 +88,7 @@ def claims(penguins: Any) -> Explorer:
     points, labels = measured(penguins, BILLS)
     Theta = fit_one_vs_all(points, labels, l2=0.5).theta
     plane = Map(ax)
-    plane.place(points, labels)
+    place(plane.dots, points, labels)
     plane.paint(claimed(Theta), Theta)
     _legend(figure, plane)
     bills = penguins[list(BILLS)].to_numpy()
@@ -123,7 +108,7 @@ def claims(penguins: Any) -> Explorer:
         for bar, height in zip(bars, h):
             bar.set_height(height)
         who = " and ".join(name for name, p in zip(SPECIES, h) if p >= 0.5) or "no model"
-        return f"{' + '.join(f'{p:.2f}' for p in h)} = {h.sum():.2f}. Claimed by {who}."
+        return f"Probabilities: {_with_total(h)}. Claimed by {who}."
 
     controls = {
         "length": slider("bill length (mm)", 30, 58, 38, 0.5),
@@ -148,8 +133,7 @@ def softmax_by_hand() -> Explorer:
         for bars, heights in zip(groups, [z, separate, joint]):
             for bar, height in zip(bars, heights):
                 bar.set_height(height)
-        sums = [f"{' + '.join(f'{p:.2f}' for p in h)} = {h.sum():.2f}" for h in (separate, joint)]
-        return f"Sigmoids: {sums[0]}. Softmax: {sums[1]}."
+        return f"Sigmoids: {_with_total(separate)}. Softmax: {_with_total(joint)}."
 
     controls = {
         "z0": slider("score z₀", -4, 4, 2, 0.1),
@@ -177,7 +161,7 @@ def side_by_side(penguins: Any) -> Explorer:
     def update(columns: tuple[str, str], lam: float, settle: bool) -> str:
         (points, labels), (each, joint) = table(columns), fitted(columns, lam)
         for plane in left, right:
-            plane.place(points, labels)
+            place(plane.dots, points, labels)
         if settle:
             left.paint(winners(each.theta, fade=False))
         else:

@@ -9,6 +9,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from likelab.figures.canvas import BLUE, GREY, INK, ORANGE, Picture, panels
 from likelab.figures.explorer import Explorer, choice, tick_box
+from likelab.models import fit_poisson
 
 STEP_MS, SECOND = 5, 200
 HISTORY, REPLAYS, IN_VIEW = 8, 400, 20
@@ -73,8 +74,6 @@ def _neuron(current: np.ndarray, keep: float, thresholds: np.ndarray) -> np.ndar
 
 def _imitation(seen: np.ndarray, spikes: np.ndarray, history: int) -> np.ndarray:
     """Fit a GLM to a recording, and draw its spikes for replays of the first second."""
-    from likelab.models import fit_poisson
-
     # With little jitter it never fires twice running, so a weight needs a penalty to stay finite.
     features = np.column_stack([seen, _past(spikes, history + 1)[:, 1:]])
     fit = fit_poisson(features, spikes, l2=0.01)

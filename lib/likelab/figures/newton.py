@@ -9,11 +9,21 @@ from typing import Any
 import numpy as np
 from scipy.special import expit
 
-from likelab.figures.canvas import BLUE, GREY, INK, MARKERS, ORANGE, SKY, Picture, panels
+from likelab.figures.canvas import (
+    BLUE,
+    GREY,
+    INK,
+    ORANGE,
+    SKY,
+    Picture,
+    panels,
+    top_legend,
+)
 from likelab.figures.explorer import Explorer, choice, log_slider, play, slider
-from likelab.figures.scenes import draw_flights
+from likelab.figures.hills import ascent_path, design, draw_hill, heights
+from likelab.figures.scenes import DEGREES, draw_flights, scatter_flights
+from likelab.models import fit_logistic
 
-DEGREES = np.linspace(28, 85, 80)
 RACE_STEPS, ARRIVED = 40, 1e-10
 REPLAYS = 2000
 
@@ -30,7 +40,7 @@ def parabolas(damaged: np.ndarray) -> Explorer:
     (here,) = ax.plot([], [], "o", color=BLUE, markersize=8, label="you are here")
     (jump,) = ax.plot([], [], ":v", color=ORANGE, markevery=[1], label="where you land")
     ax.set(xlabel="intercept θ", ylabel="log-likelihood L", xlim=(-7, 5), ylim=(-60, 25))
-    figure.legend(loc="outside upper center", ncols=4, frameon=False)
+    top_legend(figure)
 
     def update(start: float, step: int) -> str:
         top, taken = start, -1
@@ -57,29 +67,24 @@ def parabolas(damaged: np.ndarray) -> Explorer:
 
 def race(temperature: np.ndarray, damaged: np.ndarray) -> Explorer:
     figure, (left, right) = panels(2)
-    X = _design(temperature - 70)
-
-    def height(thetas: np.ndarray) -> np.ndarray:
-        scores = thetas @ X.T
-        return np.sum(damaged * scores - np.logaddexp(0, scores), axis=-1)
-
+    X = design(temperature - 70)
     leaps = _newton_paths(X, damaged[None], 1, RACE_STEPS)[:, 0]
-    grid = np.meshgrid(np.linspace(-2.3, 0.5, 60), np.linspace(-0.5, 0.12, 60))
+    summit = heights(leaps[-1], X, damaged)
     levels = [-22, -18, -15, -13, -11.5, -10.7, -10.3]
-    look: dict[str, Any] = {"colors": GREY, "linewidths": 0.7, "linestyles": "solid"}
-    left.contour(*grid, height(np.stack(grid, axis=-1)), levels, **look)
+    draw_hill(left, X, damaged, (-2.3, 0.5), (-0.5, 0.12), levels, numbered=False)
     left.plot(*leaps[-1], "+", color=INK, markersize=14)
     left.set(xlabel="log-odds at 70 °F", ylabel="weight for one °F")
-    left.set(xlim=(-2.3, 0.5), ylim=(-0.5, 0.12))
     right.set(xlabel="step", ylabel="distance of L below its top", yscale="log")
     right.set(xlim=(-1, RACE_STEPS + 1), ylim=(ARRIVED / 3, 3e3))
     runners = {"gradient ascent": ("o-", BLUE, 3.5), "Newton's method": ("s-", ORANGE, 5)}
     lines = {
-        name: [ax.plot([], [], style, color=c, markersize=size, lw=1)[0] for ax in (left, right)]
+        name: [
+            ax.plot([], [], style, color=c, markersize=size, lw=1, label=name)[0]
+            for ax in (left, right)
+        ]
         for name, (style, c, size) in runners.items()
     }
-    handles = [trail for trail, _ in lines.values()]
-    figure.legend(handles, list(lines), loc="outside upper center", ncols=2, frameon=False)
+    top_legend(figure)
     forms = {
         "°F − 70": (70, 1),
         "°F, as recorded": (0, 1),
@@ -88,14 +93,11 @@ def race(temperature: np.ndarray, damaged: np.ndarray) -> Explorer:
 
     def update(step: int, form: str, alpha: float) -> str:
         zero, unit = forms[form]
-        seen = _design((temperature - zero) / unit)
-        climb = np.zeros((step + 1, 2))
-        for t in range(step):
-            climb[t + 1] = climb[t] + alpha * (damaged - expit(seen @ climb[t])) @ seen / len(seen)
+        climb = ascent_path(design((temperature - zero) / unit), damaged, alpha, step)
         on_map = climb @ np.array([[1, 0], [(70 - zero) / unit, 1 / unit]])
         reports = []
         for (name, (trail, progress)), path in zip(lines.items(), (on_map, leaps[: step + 1])):
-            gaps = height(leaps[-1]) - height(path)
+            gaps = summit - heights(path, X, damaged)
             arrived = np.flatnonzero(gaps < ARRIVED)
             shown = arrived[0] + 1 if len(arrived) else len(path)
             trail.set_data(*path[:shown].T)
@@ -119,25 +121,21 @@ def working_line(
     temperature: np.ndarray, damaged: np.ndarray, r: np.ndarray, w: np.ndarray, line: np.ndarray
 ) -> Picture:
     figure, ax = panels(height=3.1)
-    for label, colour, name in (1, ORANGE, "damaged"), (0, BLUE, "undamaged"):
-        chosen = damaged == label
-        look: dict[str, Any] = {"color": colour, "marker": MARKERS[label], "label": name}
-        ax.scatter(temperature[chosen], r[chosen], 1100 * w[chosen], alpha=0.6, lw=0, **look)
+    scatter_flights(ax, temperature, r, damaged, 1100 * w, alpha=0.6, linewidth=0)
     ends = np.array([52, 82])
     ax.plot(ends, line[0] + line[1] * ends, color=INK, label="weighted least squares")
-    ax.set(xlabel="launch temperature (°F)", ylabel="working response r (log-odds)")
+    ax.set(ylabel="working response r (log-odds)")
     ax.margins(y=0.1)
-    ax.legend(title="area shows the weight w", loc="upper left", frameon=False, markerscale=0.7)
+    ax.legend(title="area shows the weight w", loc="upper left", markerscale=0.7)
     ax.set_ylim(top=13)
     return Picture(figure, "A line through the flights' working responses, sized by their weights.")
 
 
 def replays(temperature: np.ndarray, damaged: np.ndarray) -> Explorer:
     figure, (left, right) = panels(2)
-    X = _design(temperature)
-    truth = _newton_paths(X, damaged[None], 1, 8)[-1, 0]
-    chances = expit(X @ truth)
-    error_once = np.sqrt(np.linalg.inv(_information(X, chances))[1, 1])
+    X = design(temperature)
+    fit = fit_logistic(temperature, damaged)
+    truth, error_once, chances = fit.theta, fit.std_err[1], fit.predict_proba(temperature)
 
     @cache
     def fits(copies: int) -> np.ndarray:
@@ -152,22 +150,22 @@ def replays(temperature: np.ndarray, damaged: np.ndarray) -> Explorer:
     sizes = [(f"{copies * len(X):,}", copies) for copies in (1, 4, 16, 64)]
     for _, copies in sizes:
         fits(copies)  # now, so that no frame waits for 2,000 fits
-    (curves,) = left.plot([], [], color=BLUE, linewidth=0.7, alpha=0.55, label="replays")
-    (true_curve,) = left.plot(DEGREES, expit(_design(DEGREES) @ truth), color=INK, lw=2)
+    (curves,) = left.plot([], [], color=BLUE, linewidth=0.7, alpha=0.55, label="30 replays")
+    (true_curve,) = left.plot(
+        DEGREES, expit(design(DEGREES) @ truth), color=INK, lw=2, label="the truth"
+    )
     left.set(xlabel="launch temperature (°F)", ylabel="probability of damage", ylim=(-0.03, 1.03))
-    bars = right.stairs([0], [0, 1], fill=True, color=SKY)
-    (bell,) = right.plot([], [], "--", color=ORANGE, linewidth=2)
+    bars = right.stairs([0], [0, 1], fill=True, color=SKY, label=f"{REPLAYS:,} replays")
+    (bell,) = right.plot([], [], "--", color=ORANGE, linewidth=2, label="bell curve from H")
     mark = right.axvline(truth[1], color=INK, linewidth=2)
     right.set(xlabel="fitted weight θ₁ (per °F)", ylabel="how often (scaled to fit)", yticks=[])
     right.set(xlim=(-0.9, 0.15), ylim=(0, 1.25))
-    names = ["the truth", "30 replays", f"{REPLAYS:,} replays", "bell curve from H"]
-    handles = [true_curve, curves, bars, bell]
-    figure.legend(handles, names, loc="outside upper center", ncols=4, frameon=False)
+    top_legend(figure, [true_curve, curves, bars, bell])
 
     def update(copies: int) -> str:
         thetas, error = fits(copies), error_once / np.sqrt(copies)
-        broken = np.append(DEGREES[::2], np.nan)
-        curves.set_data(np.tile(broken, 30), expit(thetas[:30] @ _design(broken).T).ravel())
+        broken = np.append(np.linspace(DEGREES[0], DEGREES[-1], 40), np.nan)
+        curves.set_data(np.tile(broken, 30), expit(thetas[:30] @ design(broken).T).ravel())
         edges = truth[1] + error * np.arange(-7, 4.1, 1 / 3)
         shares = np.histogram(thetas[:, 1], edges)[0] / len(thetas)
         bars.set_data(shares * 3 * np.sqrt(2 * np.pi), edges)
@@ -191,30 +189,22 @@ def forecast_band(
 ) -> Picture:
     figure, ax = panels()
     draw_flights(ax, temperature, damaged)
-    low, high = np.transpose([interval(x) for x in _design(DEGREES)])
+    low, high = np.transpose([interval(x) for x in design(DEGREES)])
     ax.fill_between(DEGREES, low, high, color=GREY, alpha=0.25, linewidth=0, label="95% interval")
-    ax.plot(DEGREES, expit(_design(DEGREES) @ theta), color=INK, label="forecast")
+    ax.plot(DEGREES, expit(design(DEGREES) @ theta), color=INK, label="forecast")
     ends = interval(np.array([1, 31]))
     ax.plot([31, 31], ends, "_-", color=INK, markersize=10)
     ax.text(32, ends[0] + 0.03, f"{ends[0]:.2f} at 31 °F", color=INK)
-    figure.legend(loc="outside upper center", ncols=4, frameon=False)
+    top_legend(figure)
     return Picture(figure, "The forecast in a wide band, whose lower edge is near a half at 31 °F.")
-
-
-def _design(feature: np.ndarray) -> np.ndarray:
-    return np.vander(feature, 2, increasing=True).astype(float)
-
-
-def _information(X: np.ndarray, h: np.ndarray) -> np.ndarray:
-    """Minus the Hessian, for each row of probabilities."""
-    return np.tensordot(h - h**2, X[:, :, None] * X[:, None, :], 1)
 
 
 def _newton_paths(X: np.ndarray, counts: np.ndarray, trials: int, steps: int) -> np.ndarray:
     """Every step for many data sets at once, each a row of counts: (steps + 1, data sets, 2)."""
     paths = np.zeros((steps + 1, len(counts), X.shape[1]))
+    outer = X[:, :, None] * X[:, None, :]
     for t in range(steps):
         h = expit(paths[t] @ X.T)
-        pull = (counts / trials - h) @ X
-        paths[t + 1] = paths[t] + np.linalg.solve(_information(X, h), pull[..., None])[..., 0]
+        pull, curvature = (counts / trials - h) @ X, np.tensordot(h - h**2, outer, 1)
+        paths[t + 1] = paths[t] + np.linalg.solve(curvature, pull[..., None])[..., 0]
     return paths

@@ -11,8 +11,20 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from scipy.special import gammaln
 
-from likelab.figures.canvas import BLUE, GREY, INK, MARKERS, ORANGE, SKY, Picture, panels
+from likelab.figures.canvas import (
+    BLUE,
+    GREY,
+    INK,
+    MARKERS,
+    ORANGE,
+    SKY,
+    Picture,
+    fix_layout,
+    panels,
+    shade_impossible,
+)
 from likelab.figures.explorer import Explorer, choice, play, slider, tick_box
+from likelab.models import fit_poisson
 
 MINUTES, IN_VIEW = 2000, 10
 COUNTS = np.arange(26)
@@ -63,8 +75,7 @@ def arrivals() -> Explorer:
     tally.locator_params("y", nbins=4, steps=[1, 2, 5, 10])
     tally.legend(loc="upper right", frameon=False)
     # The height axis moves too, so the layout is settled while the axis still has a place in it.
-    figure.canvas.draw()
-    figure.set_layout_engine("none")
+    fix_layout(figure)
 
     def update(minutes: int, rate: int, callers: str) -> str:
         times = call_times(callers, rate)
@@ -127,16 +138,13 @@ def line_on_rates(doctors: Any, fitted: np.ndarray) -> Picture:
     points, curves = _two_groups(ax)
     _place(points, doctors, 1000 * doctors["deaths"] / doctors["person_years"])
     _place(curves, doctors, fitted)
-    ax.axhspan(-5, 0, color=GREY, alpha=0.12, linewidth=0)
-    ax.text(83, -3, "impossible", color=INK, style="italic", ha="right")
+    shade_impossible(ax, -5, 0, at=(83, -3), ha="right")
     ax.set(ylabel="deaths per 1,000 person-years", ylim=(-5, 23))
     ax.legend(loc="upper left")
     return Picture(figure, "Death rates curve upwards with age. Straight fits start below zero.")
 
 
 def doctor_models(doctors: Any) -> Explorer:
-    from likelab.models import fit_poisson
-
     age, smoker, years, deaths = (
         doctors[name].to_numpy() for name in ("age_group", "smoker", "person_years", "deaths")
     )

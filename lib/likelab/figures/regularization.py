@@ -10,9 +10,21 @@ from contourpy import contour_generator
 from matplotlib.axes import Axes
 from scipy.special import bdtr, expit, log_expit, logit
 
-from likelab.figures.canvas import BLUE, GREEN, GREY, INK, MARKERS, ORANGE, PALETTE, Picture, panels
+from likelab.figures.canvas import (
+    BLUE,
+    GREEN,
+    GREY,
+    INK,
+    MARKERS,
+    ORANGE,
+    PALETTE,
+    Picture,
+    panels,
+    top_legend,
+)
 from likelab.figures.explorer import Explorer, log_slider, slider
-from likelab.figures.scenes import Plane
+from likelab.figures.hills import terms
+from likelab.figures.scenes import Plane, place
 from likelab.models import fit_logistic, polynomial_features
 
 Examples = tuple[np.ndarray, np.ndarray]
@@ -29,15 +41,14 @@ def boundaries(
 ) -> Picture:
     figure, axes = panels(len(bases), height=3.4, sharey=True)
     for ax, (name, basis) in zip(axes, bases.items()):
-        plane, grid = _rings(ax, training, cells=120)
+        plane, grid = _rings(ax, training, ["outer ring (y = 0)", "inner ring (y = 1)"], cells=120)
         _shade(plane, basis(grid) @ fits[name])
         seen, unseen = (
             _loss(basis(points) @ fits[name], y) for points, y in (training, validation)
         )
         ax.set_title(f"{name}\ntraining J = {seen:.2f}\nvalidation J = {unseen:.2f}", fontsize=10)
         ax.label_outer()
-    names = ["outer ring (y = 0)", "inner ring (y = 1)"]
-    figure.legend(plane.classes, names, loc="outside lower center", ncols=2, frameon=False)
+    figure.legend(handles=plane.classes, loc="outside lower center", ncols=2, frameon=False)
     return Picture(
         figure, "Boundaries on two rings: a useless line, two ovals, and a contorted curve."
     )
@@ -45,7 +56,7 @@ def boundaries(
 
 def bend(training: Examples, validation: Examples) -> Explorer:
     figure, (left, right) = panels(2, width_ratios=[1, 1.25])
-    plane, grid = _rings(left, training, cells=80)
+    plane, grid = _rings(left, training, ["outer ring", "inner ring"], cells=80)
     strengths = np.logspace(-8, 2, 21)
     # Lower degrees are the first columns of the highest, so one table serves them all.
     seen, unseen, everywhere = (
@@ -60,12 +71,10 @@ def bend(training: Examples, validation: Examples) -> Explorer:
         columns = polynomial_features(training[0], degree)
         fits[degree] = np.array([fit_logistic(columns, training[1], s).theta for s in strengths])
     curves = [right.plot([], [], "o", markersize=7, **look)[0] for look in (TRAINING, HELD_OUT)]
-    curves[1].set(linestyle="-", marker="s")
+    curves[0].set(label="training loss")
+    curves[1].set(label="validation loss", linestyle="-", marker="s")
     right.set(xscale="log", xlim=(5e-9, 2e2), ylim=(0, 1.5), xlabel="strength λ", ylabel="loss J")
-    names = ["outer ring", "inner ring", "training loss", "validation loss"]
-    figure.legend(
-        [*plane.classes, *curves], names, loc="outside upper center", ncols=4, frameon=False
-    )
+    top_legend(figure)
 
     def update(degree: int, lam: float) -> str:
         at, thetas = int(np.abs(np.log(strengths / lam)).argmin()), fits[degree]
@@ -99,7 +108,7 @@ def prior_and_posterior() -> Explorer:
     (posterior,) = ax.plot([], [], "o-", color=INK, linewidth=2, label="posterior, and its peak")
     ax.set(xlabel="weight θ", ylabel="height (each scaled to reach 1)")
     ax.set(xlim=(-4, 10), ylim=(0, 1.08))
-    figure.legend(loc="outside upper center", ncols=3, frameon=False)
+    top_legend(figure)
 
     def update(tau: float, copies: int) -> str:
         belief = -0.5 * (theta / tau) ** 2
@@ -208,8 +217,7 @@ def calibration(bins: dict[float, list[tuple[float, float, int]]]) -> Picture:
         ax.set(xlabel="mean forecast (numbers count the lumps)", ylim=(-0.05, 1.12))
         ax.set_title(f"λ = {lam:g}", fontsize=11)
     axes[0].set_ylabel("share that were malignant")
-    legend = axes[0].get_legend_handles_labels()
-    figure.legend(*legend, loc="outside upper center", ncols=3, frameon=False)
+    top_legend(figure)
     return Picture(figure, "Outcomes match the forecasts within luck at the chosen λ, not at 100.")
 
 
@@ -218,12 +226,12 @@ def _lucky_shares(m: int, h: float) -> np.ndarray:
     return np.searchsorted(bdtr(np.arange(m + 1), m, h), [0.025, 0.975]) / m
 
 
-def _rings(ax: Axes, examples: Examples, cells: int) -> tuple[Plane, np.ndarray]:
+def _rings(ax: Axes, examples: Examples, names: list[str], cells: int) -> tuple[Plane, np.ndarray]:
     """The points on a plane, and the places at which `_shade` wants scores."""
     ax.set(xlim=(-REACH, REACH), ylim=(-REACH, REACH), xlabel="x₁", ylabel="x₂", aspect="equal")
     ax.set(xticks=[-1, 0, 1], yticks=[-1, 0, 1])
-    plane = Plane(ax, cells)
-    plane.place(*examples)
+    plane = Plane(ax, names, cells)
+    place(plane.classes, *examples)
     return plane, np.reshape(plane.grid, (2, -1)).T
 
 
@@ -236,4 +244,4 @@ def _shade(plane: Plane, scores: np.ndarray) -> None:
 
 
 def _loss(scores: np.ndarray, y: np.ndarray) -> Any:
-    return -log_expit((2 * y - 1) * scores).mean(axis=-1)
+    return -terms(scores, y).mean(axis=-1)

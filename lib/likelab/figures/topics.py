@@ -9,7 +9,17 @@ from typing import Any
 import numpy as np
 from matplotlib.patches import Polygon
 
-from likelab.figures.canvas import BLUE, GREY, INK, MARKERS, PALETTE, Picture, panels
+from likelab.figures.canvas import (
+    BLUE,
+    GREY,
+    INK,
+    MARKERS,
+    PALE_BLUE,
+    PALETTE,
+    Picture,
+    panels,
+    top_legend,
+)
 from likelab.figures.explorer import Explorer, choice, play, slider
 from likelab.models import fit_plsa
 
@@ -33,7 +43,7 @@ def mix_by_hand(table: Any, topics: np.ndarray, names: Sequence[str]) -> Explore
     ]
     (marks,) = ax.plot([], [], "D", color=INK, mec="white", ms=9, label="the speech itself")
     ax.set(ylim=(-0.02, 0.9), xlabel="word", ylabel="probability, or share of the tokens")
-    figure.legend(loc="outside upper center", ncols=4, frameon=False)
+    top_legend(figure)
 
     def update(year: int, **parts: int) -> str:
         amounts = np.array(list(parts.values())) if any(parts.values()) else np.ones(len(parts))
@@ -61,7 +71,7 @@ def topic_browser(speeches: Any, start: Start) -> Explorer:
 
     figure, (left, right) = panels(2, width_ratios=[2, 3])
     longest = 100 * fit.topics.max()
-    bars = left.barh(range(shown), 0, color="#A9CFE8")
+    bars = left.barh(range(shown), 0, color=PALE_BLUE)
     labels = [left.text(0.02 * longest, row, "", va="center") for row in range(shown)]
     left.set(xlim=(0, longest), ylim=(shown - 0.5, -0.5), yticks=[])
     left.set(xlabel="probability in the topic (%)")

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 from matplotlib.axes import Axes
 
-from likelab.figures.canvas import BLUE, GREY, ORANGE, panels
+from likelab.figures.canvas import BLUE, GREY, INK, ORANGE, panels
 from likelab.figures.explorer import Explorer, play, slider
 
 ENDS = np.array([-2.3, 2.3])
@@ -43,7 +43,7 @@ def descent_player(flipper: np.ndarray, mass: np.ndarray, alpha: float = 0.2) ->
 
     grid = np.meshgrid(np.linspace(-0.4, 6, 50), np.linspace(-2, 3, 40))
     rings = right.contour(*grid, loss(*grid), [0.2, 0.5, 1, 2, 4, 8], colors=GREY, linewidths=0.8)
-    right.clabel(rings, fmt="J = %g", fontsize=8)
+    right.clabel(rings, fmt="J = %g", fontsize=8, colors=INK)
     right.set(xlabel="intercept θ₀", ylabel="slope θ₁", aspect="equal")
     left.set_ylim(-0.3, 6.6)
     (line,) = left.plot([], [], color=ORANGE, linewidth=2.5)
