@@ -208,7 +208,7 @@ def main() -> None:
     }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sections", nargs="*", help=f"any of {', '.join(sections)}; all by default")
-    parser.add_argument("--threads", type=int, default=1, help="for every library; 1 by default")
+    parser.add_argument("--threads", type=int, help="for every library; all cores by default")
     arguments = parser.parse_args()
     chosen = arguments.sections or list(sections)
     threadpool_limits(arguments.threads)

@@ -2,9 +2,6 @@
 needs no more memory for a million rows than for a thousand."""
 
 from collections.abc import Iterable
-from contextlib import AbstractContextManager, nullcontext
-from functools import cache
-from typing import Any
 
 import numpy as np
 
@@ -13,22 +10,6 @@ from likelab.models.inputs import Array
 
 def blocks(m: int, size: int = 4096) -> list[slice]:
     return [slice(start, start + size) for start in range(0, m, size)]
-
-
-def one_thread(entries: int) -> AbstractContextManager[Any]:
-    """Keep matrix products on one thread while working on a matrix with so many entries.
-
-    A block is too small to gain from sharing. On a busy machine, each product would wait for the
-    other threads to get their turn, and a fit would take 20 times as long.
-    """
-    return _linear_algebra().limit(limits=1) if entries > 5000 else nullcontext()
-
-
-@cache
-def _linear_algebra() -> Any:
-    from threadpoolctl import ThreadpoolController
-
-    return ThreadpoolController().select(user_api="blas")
 
 
 def triangle(pieces: Iterable[Array]) -> Array:

@@ -5,11 +5,14 @@ A[d,z] B[z,w] / P[d,w], but that three-way array is never built: with R = counts
 over words and over documents are A ∘ RBᵀ and B ∘ AᵀR. `sums` gives L, RBᵀ and AᵀR.
 """
 
+from collections.abc import Sequence
+from functools import reduce
 from typing import Any
 
 import numpy as np
 
 from likelab.models.blocks import blocks
+from likelab.models.cores import share_out
 from likelab.models.errors import FitError
 from likelab.models.inputs import Array, default_names, read_examples, require_finite, require_rows
 
@@ -26,14 +29,20 @@ class DenseCorpus:
         self.blocks = [(docs, N, _bundles(N)) for docs, N in zip(spans, pieces)]
 
     def sums(self, A: Array, B: Array) -> tuple[float, Array, Array]:
-        L, by_document, by_word = 0.0, np.empty_like(A), np.zeros(B.T.shape)
-        for docs, N, bundles in self.blocks:
-            P = A[docs] @ B
-            L += sum(count @ np.log(P.take(cells).prod(axis=0)) for cells, count in bundles)
-            R = np.divide(N, P, out=P)
-            by_document[docs] = R @ B.T
-            by_word += R.T @ A[docs]
-        return float(L), by_document, by_word.T.copy()
+        by_document = np.empty_like(A)
+
+        def add_up(share: Sequence[Any]) -> tuple[float, Array]:
+            L, by_word = 0.0, np.zeros(B.T.shape)
+            for docs, N, bundles in share:
+                P = A[docs] @ B
+                L += sum(count @ np.log(P.take(cells).prod(axis=0)) for cells, count in bundles)
+                R = np.divide(N, P, out=P)
+                by_document[docs] = R @ B.T
+                by_word += R.T @ A[docs]
+            return float(L), by_word
+
+        terms, by_word = zip(*share_out(add_up, self.blocks))
+        return sum(terms), by_document, reduce(np.add, by_word).T.copy()
 
 
 def _bundles(N: Array) -> list[tuple[Array, Array]]:

@@ -2,6 +2,7 @@
 
 A small X is copied and given its column of ones, as in the lessons. Copying a large X would take
 as long as fitting it, so there the ones are left implied.
+`dot` is `@`, but it lets other threads run even when its result is small.
 """
 
 from dataclasses import dataclass
@@ -20,12 +21,12 @@ class WithOnes:
 
     def pull(self, residual: Array) -> Array:
         """Xᵀ(y − h)."""
-        return residual @ self.X
+        return residual.dot(self.X)
 
     def gram(self, variance: Array) -> Array:
         """XᵀWX, written as BᵀB: NumPy sees the symmetry and does half the work."""
         B = self.X * np.sqrt(variance)[:, None]
-        return B.T @ B
+        return B.T.dot(B)
 
 
 @dataclass(frozen=True)
@@ -36,7 +37,7 @@ class ImpliedOnes:
         return theta[:, 1:] @ self.X.T + theta[:, :1]
 
     def pull(self, residual: Array) -> Array:
-        return np.concatenate([residual.sum(axis=1, keepdims=True), residual @ self.X], axis=1)
+        return np.concatenate([residual.sum(axis=1, keepdims=True), residual.dot(self.X)], axis=1)
 
     def gram(self, variance: Array) -> Array:
         gram = np.empty((self.X.shape[1] + 1,) * 2)

@@ -5,14 +5,16 @@ trust, the columns are checked for collinearity and the climb starts again in a 
 climb goes on for long, the data are checked for separation.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from likelab.models.basis import Basis, orthogonal_basis, plain_basis
-from likelab.models.blocks import lengths, one_thread
+from likelab.models.blocks import lengths
 from likelab.models.columns import Scaling, find_dependence, refuse_collinear
+from likelab.models.cores import all_cores, share_out
+from likelab.models.design import Block
 from likelab.models.errors import FitError, listing
 from likelab.models.families import Family, reported
 from likelab.models.inputs import Array, Table
@@ -34,16 +36,21 @@ class Estimate:
     objective: Objective
     weights: Array  # θ in the objective's basis
 
-    def scores(self) -> Iterator[tuple[slice, Array]]:
-        """Blocks of rows and their scores. More accurate than Xθ, whose terms may nearly cancel."""
-        return ((rows, X.scores(self.weights)[0]) for rows, X in self.objective.blocks)
+    def totals(self, measure: Callable[[slice, Array], Sequence[float]]) -> list[float]:
+        """Add up `measure(rows, scores)` over blocks of rows. Xθ's terms could nearly cancel."""
+
+        def add_up(share: Sequence[tuple[slice, Block]]) -> Array:
+            return np.sum([measure(rows, X.scores(self.weights)[0]) for rows, X in share], axis=0)
+
+        with all_cores(self.objective.X.size):
+            return np.sum(share_out(add_up, self.objective.blocks), axis=0).tolist()
 
 
 def estimate(table: Table, family: Family, l2: float, subject: str = "") -> Estimate:
     """`subject` says, for a message, what separation would tell apart."""
     iterations = 0
     # A step that overflows is noticed, and halved.
-    with np.errstate(all="ignore"), one_thread(table.values.size * (family.outcomes - 1)):
+    with np.errstate(all="ignore"), all_cores(table.values.size * (family.outcomes - 1)):
         for basis in _bases(table, family, l2):
             objective = Objective(basis.Z, family, basis.prior, careful=basis.T is not None)
             for stage in _stages(objective):

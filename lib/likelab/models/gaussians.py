@@ -5,12 +5,14 @@ quickest along the last axis, and that is the long one.
 """
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from likelab.models.blocks import blocks
+from likelab.models.cores import share_out
 from likelab.models.em import Parameters
 from likelab.models.families import softmax
 from likelab.models.inputs import Array, read_like
@@ -73,7 +75,7 @@ def log_joint(X: Array, means: Array, whiten: Array, peak: Array) -> Array:
 def moments(X: Array, Q: Array) -> Parameters:
     """Each component's share of these points, their weighted mean, and their scatter about it."""
     count = Q.sum(axis=1) + 1e-300  # a component may have no share in this block
-    means = Q @ X.T / count[:, None]
+    means = Q.dot(X.T) / count[:, None]
     away = X - means[:, :, None]
     away *= np.sqrt(Q)[:, None, :]
     return count, means, away @ away.mT
@@ -115,11 +117,17 @@ def em_step(
     if not (width > rounding[0] + rounding[1] * np.abs(means) + THINNEST * spread).all():
         return None
 
-    shape, L, parts = whitening(weights, cholesky), 0.0, []
-    for X in pieces:
-        Q, log_density = softmax(log_joint(X, means, *shape))  # the E-step
-        L += float(log_density.sum())
-        parts.append(moments(X, Q))
-        if len(parts) == 32:
-            parts = [pool(parts)]
-    return (L, m_step(parts)) if math.isfinite(L) else None
+    shape = whitening(weights, cholesky)
+
+    def e_step(share: Sequence[Array]) -> tuple[float, Parameters]:
+        L, parts = 0.0, []
+        for X in share:
+            Q, log_density = softmax(log_joint(X, means, *shape))
+            L += float(log_density.sum())
+            parts.append(moments(X, Q))
+            if len(parts) == 32:
+                parts = [pool(parts)]
+        return L, pool(parts)
+
+    terms, parts = zip(*share_out(e_step, pieces))
+    return (sum(terms), m_step(list(parts))) if math.isfinite(sum(terms)) else None

@@ -110,15 +110,15 @@ def fit_poisson(X: Any, y: Any, exposure: Any = None, l2: float = 0) -> PoissonF
     family = Poisson(y, offset)
     best, null = estimate(table, family, l2), family.null_scores()
 
-    saturated = deviance = gain = pearson = 0.0
-    for rows, scores in best.scores():
+    def measure(rows: slice, scores: Array) -> list[float]:
         count, log_mu = y[rows], scores + offset[rows]
         mu = np.exp(log_mu)
         residual = count - mu
-        saturated += counts.saturated(count)
-        deviance += counts.deviance(count, log_mu, mu)
-        gain += float(count @ (scores - null) + residual.sum())  # L minus the null model's L
-        pearson += float(residual @ (residual / np.maximum(mu, 1e-250)))
+        gain = count @ (scores - null) + residual.sum()  # L minus the null model's L
+        pearson = residual @ (residual / np.maximum(mu, 1e-250))
+        return [counts.saturated(count), counts.deviance(count, log_mu, mu), gain, pearson]
+
+    saturated, deviance, gain, pearson = best.totals(measure)
     freedom = len(y) - best.weights.size
     return PoissonFit(
         **shared_fields(best, table, l2),
@@ -143,15 +143,17 @@ def _fit_binomial(table: Table, y: Any, trials: Any, l2: float) -> LogisticFit:
     family = Binomial(y, trials)
     best, null = estimate(table, family, l2, "successes and failures apart"), family.null_scores()
 
-    # A binomial count is two Poisson counts, of successes and of failures, given their sum.
-    saturated = deviance = null_deviance = 0.0
-    for rows, z in best.scores():
+    def measure(rows: slice, z: Array) -> list[float]:
+        # A binomial count is two Poisson counts, of successes and of failures, given their sum.
         N = trials[rows]
+        saturated, deviance, null_deviance = -counts.saturated(N), 0.0, 0.0
         for sign, count in (1, y[rows]), (-1, N - y[rows]):
             saturated += counts.saturated(count)
             deviance += counts.deviance(count, np.log(N) - np.logaddexp(0, -sign * z))
             null_deviance += counts.deviance(count, np.log(N) - np.logaddexp(0, -sign * null))
-        saturated -= counts.saturated(N)
+        return [saturated, deviance, null_deviance]
+
+    saturated, deviance, null_deviance = best.totals(measure)
     return LogisticFit(
         **shared_fields(best, table, l2),
         log_likelihood=saturated - deviance / 2,

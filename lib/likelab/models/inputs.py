@@ -185,8 +185,7 @@ def _not_numeric(columns: list[str], what: str) -> FitError:
 
 def require_finite(values: Array, columns: Sequence[str], what: str) -> None:
     with np.errstate(all="ignore"):
-        flat = values.ravel(order="K")
-        if np.isfinite(flat @ flat):  # one quick pass: a NaN or an infinity would spread to it
+        if np.isfinite(np.einsum("i->", values.ravel(order="K"))):  # NaN or ∞ would spread
             return
     for test, cause, problem, cure in (
         (np.isnan, "missing_values", "missing values (NaN)", "Drop those rows or fill them in."),

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from likelab.models.blocks import one_thread
 from likelab.models.columns import find_dependence, refuse_collinear
+from likelab.models.cores import all_cores
 from likelab.models.em import Parameters, Run, Settings, best_run
 from likelab.models.errors import FitError, listing
 from likelab.models.gaussians import THINNEST, Mixture, em_step, point_blocks
@@ -67,7 +67,7 @@ def fit_gaussian_mixture(
         sound=enough_points,
         plain_steps=PLAIN_STEPS,
     )
-    with np.errstate(all="ignore"), one_thread(k * X.size):
+    with np.errstate(all="ignore"), all_cores(k * X.size):
         if start is not None:
             run = search([given_start(start, X, k, origin)])
         else:

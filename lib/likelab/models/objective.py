@@ -5,18 +5,21 @@ for its inverse, so it is handed on as a `root`: a matrix R with RRᵀ = (−H)�
 """
 
 import math
+from collections.abc import Sequence
+from functools import partial, reduce
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from likelab.models.blocks import blocks, triangle
-from likelab.models.design import block_of, with_ones
+from likelab.models.cores import share_out
+from likelab.models.design import Block, block_of, with_ones
 from likelab.models.families import Family, pairs, reported
 from likelab.models.inputs import Array
 
 EPS = float(np.finfo(float).eps)
 MOST_INFLATION = 1e8  # inverting H loses about this factor of the 10¹⁶ that a float holds
-SMALL = 100_000  # entries of X
+SMALL, BLOCK = 100_000, 400_000  # entries of X
 
 
 class Point(NamedTuple):
@@ -35,7 +38,8 @@ class Objective:
     def __init__(self, X: Array, family: Family, prior: Array, careful: bool = False) -> None:
         self.X, self.family, self.prior, self.careful = X, family, prior, careful
         self.pairs = pairs(family)
-        self.blocks = [(rows, block_of(X[rows], X.size < SMALL)) for rows in blocks(len(X), 8192)]
+        size = min(max(BLOCK // (X.shape[1] + 1), 1024), 16_384)
+        self.blocks = [(rows, block_of(X[rows], X.size < SMALL)) for rows in blocks(len(X), size)]
         if len(prior):
             rows = reported(family)
             self.across_classes, self.across_columns = rows.T @ rows, prior.T @ prior
@@ -60,13 +64,9 @@ class Objective:
     def at(self, theta: Array, hessian: bool = False) -> Point:
         """Everything that Newton's method needs at θ, from one pass over the rows."""
         penalty, slope = self.penalty(theta)
-        value, gradient = -penalty, -slope
-        grams: list[Any] = [0] * len(self.pairs) if hessian else []
-        for rows, X in self.blocks:
-            L, residual, variances = self.family.terms(X.scores(theta), rows)
-            value += L
-            gradient += X.pull(residual)
-            grams = [gram + X.gram(variance) for gram, variance in zip(grams, variances)]
+        shares = share_out(partial(self._sums, theta, hessian), self.blocks)
+        L, pull, *grams = reduce(lambda a, b: list(map(np.add, a, b)), shares)
+        value, gradient = L - penalty, pull - slope
         if not hessian or not math.isfinite(value):
             return Point(theta, value, gradient.ravel())
         root, blur = _root(self._curvature(grams)), 0.0
@@ -79,13 +79,28 @@ class Objective:
 
         Unlike the length of the step, this does not depend on the scales of the columns.
         """
-        largest = 0.0
-        for _, X in self.blocks:
-            move = np.abs(X.scores(step))
-            if not move.max() <= largest:
-                move /= np.maximum(np.abs(X.scores(theta)) / unit, 1)
-                largest = np.maximum(largest, move.max())
-        return largest
+
+        def largest_in(share: Sequence[tuple[slice, Block]]) -> float:
+            largest = 0.0
+            for _, X in share:
+                move = np.abs(X.scores(step))
+                if not move.max() <= largest:
+                    move /= np.maximum(np.abs(X.scores(theta)) / unit, 1)
+                    largest = np.maximum(largest, move.max())
+            return largest
+
+        return reduce(np.maximum, share_out(largest_in, self.blocks))
+
+    def _sums(self, theta: Array, hessian: bool, share: Sequence[tuple[slice, Block]]) -> list[Any]:
+        """Over some blocks of rows: L, Xᵀ(y − h), and for the Hessian each XᵀWX."""
+        value, pull = 0.0, np.zeros(theta.shape)
+        grams: list[Any] = [0] * len(self.pairs) if hessian else []
+        for rows, X in share:
+            L, residual, variances = self.family.terms(X.scores(theta), rows)
+            value += L
+            pull += X.pull(residual)
+            grams = [gram + X.gram(variance) for gram, variance in zip(grams, variances)]
+        return [value, pull, *grams]
 
     def _curvature(self, grams: list[Array]) -> Array:
         """−H. The XᵀWX of outcomes a and b resists any change in θ_a − θ_b."""

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from likelab.models.blocks import one_thread
+from likelab.models.cores import all_cores
 from likelab.models.corpus import Corpus, read_corpus
 from likelab.models.em import Parameters, Settings, best_run
 from likelab.models.errors import FitError, listing
@@ -69,7 +69,7 @@ def fit_plsa(
         starts = (tuple(_rows(draw(size=s)) for s in shapes) for _ in range(settings.restarts))
     else:
         starts = iter([_given_start(start, shapes)])
-    with np.errstate(all="ignore"), one_thread(len(corpus.lengths) * len(words)):
+    with np.errstate(all="ignore"), all_cores(len(corpus.lengths) * len(words)):
         run = best_run(partial(_em_step, corpus), starts, settings, tokens)
     if run is None:
         raise FitError(
