@@ -25,6 +25,7 @@ dependencies:
   - pandas>=2.2
   - pillow>=10
   - psutil>=5.9
+  - pyfakefs>=6
   - pygments>=2.17
   - python-dateutil>=2.9
   - python-tzdata

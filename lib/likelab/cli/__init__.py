@@ -14,6 +14,8 @@ class Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
+        except BrokenPipeError:
+            raise  # as under `| head`, which click ends quietly
         except (LikelabError, OSError) as error:
             raise click.ClickException(str(error)) from error
 
@@ -24,6 +26,8 @@ def main() -> None:
     """Likelihood Lab: a course from the logistic function to EM. New here? `likelab start`."""
     if isinstance(sys.stdout, io.TextIOWrapper):  # a narrow encoding must not choke on θ or a name
         sys.stdout.reconfigure(errors="backslashreplace")
+    # jsonschema, under nbformat, would spend a second on a grammar that no notebook needs.
+    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
 
 
 for module in learner, author, grade, export, teach:

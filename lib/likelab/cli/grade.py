@@ -53,8 +53,6 @@ def grade(
     SUBMISSIONS is an LMS's zip as downloaded, a folder, or one notebook. Grading again keeps the
     marks and comments given by hand.
     """
-    # jsonschema, under nbformat, would spend a second on a grammar that no notebook needs.
-    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     from likelab import course
     from likelab.classroom.grade import grade_class
 
