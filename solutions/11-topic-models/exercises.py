@@ -421,8 +421,8 @@ def ratio_upside_down(counts, weights, topics):
 
 @expected_tokens.mistake
 def ratio_not_bracketed(counts, weights, topics):
-    """`counts` meets `weights` entry by entry, as in `counts / weights @ topics`. Python works from
-    left to right, so bracket the matrix product."""
+    """`counts` meets `weights` entry by entry. Python works through `/` and `@` from left to
+    right, so bracket the matrix product."""
     return from_ratio(counts / weights @ topics, weights, topics)
 
 

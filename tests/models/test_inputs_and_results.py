@@ -138,9 +138,9 @@ def test_polynomial_features():
     refusal("too_large", models.polynomial_features, np.ones((5, 64)), 10)
 
 
-def test_importing_and_an_ordinary_fit_need_only_numpy():
+def test_importing_and_an_ordinary_fit_load_nothing_slow():
     code = (
         "import sys, likelab.models as m; m.fit_logistic([1, 2, 3, 4], [0, 1, 0, 1]);"
-        "print({'pandas', 'scipy'} & set(sys.modules))"
+        "print({'pandas', 'scipy.optimize', 'scipy.stats'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], encoding="utf-8") == "set()\n"

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.linalg import qr
 
 from likelab.models.blocks import blocks, lengths, triangle
 from likelab.models.columns import Dependence
@@ -58,8 +59,6 @@ def _share_out(found: Dependence, l2: float) -> tuple[Array, Array | float]:
     if rank == n:
         T[1:, 1:] = np.diag(1 / spread)
     else:
-        from scipy.linalg import qr
-
         # With long rows first and pivoting, QR is accurate whatever the units of the columns.
         rows = np.argsort(-lengths(makeup))
         Q, R, order = qr(makeup[rows], mode="economic", pivoting=True, overwrite_a=True)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.linalg import qr
 
 from likelab.models.blocks import blocks, lengths, triangle
 from likelab.models.design import with_ones
@@ -56,8 +57,6 @@ class Dependence:
 
 def find_dependence(X: Array, eps: Array | float) -> Dependence:
     """A column is redundant if the others explain all of it but its own rounding error."""
-    from scipy.linalg import qr  # here, as most fits never need it
-
     scaling = Scaling.of(X)
     R = triangle(scaling.balance(X[rows]) for rows in blocks(len(X), max(2048, 4 * X.shape[1])))
     size = lengths(R.T)

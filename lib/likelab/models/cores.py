@@ -34,9 +34,10 @@ def all_cores(entries: int) -> Iterator[None]:
 
 def share_out(work: Callable[[Sequence[Piece]], Result], pieces: Sequence[Piece]) -> list[Result]:
     """Deal the pieces into shares, and return what `work` makes of each share."""
-    if len(pieces) < 2 or (crew := _CREW.get()) is None:
+    if len(pieces) < 4 or (crew := _CREW.get()) is None:
         return [work(pieces)]
-    threads, shares = crew[0], min(crew[1], len(pieces))
+    # Two pieces a share at least, so that the work in hand is never more than half of it all.
+    threads, shares = crew[0], min(crew[1], len(pieces) // 2)
     # The context carries NumPy's settings for overflow into the other threads.
     others = [threads.submit(copy_context().run, work, pieces[i::shares]) for i in range(1, shares)]
     return [work(pieces[::shares]), *(other.result() for other in others)]

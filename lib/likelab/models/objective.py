@@ -10,6 +10,7 @@ from functools import partial, reduce
 from typing import Any, NamedTuple
 
 import numpy as np
+from scipy.linalg import lapack
 
 from likelab.models.blocks import blocks, triangle
 from likelab.models.cores import share_out
@@ -19,7 +20,7 @@ from likelab.models.inputs import Array
 
 EPS = float(np.finfo(float).eps)
 MOST_INFLATION = 1e8  # inverting H loses about this factor of the 10¹⁶ that a float holds
-SMALL, BLOCK = 100_000, 400_000  # entries of X
+SMALL, BLOCK = 100_000, 500_000  # entries of X; numbers in hand for a block of rows
 
 
 class Point(NamedTuple):
@@ -38,7 +39,8 @@ class Objective:
     def __init__(self, X: Array, family: Family, prior: Array, careful: bool = False) -> None:
         self.X, self.family, self.prior, self.careful = X, family, prior, careful
         self.pairs = pairs(family)
-        size = min(max(BLOCK // (X.shape[1] + 1), 1024), 16_384)
+        size = max(BLOCK // (X.shape[1] + 8 * family.outcomes), 1024)
+        size = min(size, max(len(X) // 8, 4096))  # and never a large part of X
         self.blocks = [(rows, block_of(X[rows], X.size < SMALL)) for rows in blocks(len(X), size)]
         if len(prior):
             rows = reported(family)
@@ -134,28 +136,17 @@ class Objective:
         R = triangle([np.vstack([*stack, np.kron(reported(self.family), self.prior)])])
         if not (np.isfinite(R).all() and R.diagonal().all()):
             return None, 0.0
-        root = _invert_triangle(R)
+        root = lapack.dtrtri(R)[0]
         drift = np.abs(root) @ (np.abs(root).T @ (EPS * np.sqrt(noise).ravel()))
         return root, self.largest_move(theta, drift.reshape(theta.shape))
 
 
 def _root(H: Array) -> Array | None:
     """R with RRᵀ = H⁻¹, or None if too few of its digits would be right."""
-    try:
-        root = _invert_triangle(np.linalg.cholesky(H).T)
-    except np.linalg.LinAlgError:
+    # LAPACK's own routines: on a small H, NumPy's checks would take five times as long as the work.
+    triangular, failed = lapack.dpotrf(H.T)  # Cholesky's U, with UᵀU = H
+    if failed:
         return None
+    root = lapack.dtrtri(triangular, overwrite_c=True)[0]
     # Σ Hⱼⱼ (H⁻¹)ⱼⱼ: how much the other columns inflate each weight's variance. It has no units.
     return root if H.diagonal() @ np.vecdot(root, root) < MOST_INFLATION else None
-
-
-def _invert_triangle(U: Array) -> Array:
-    """By halves if it is large, as NumPy's inverse makes no use of the zeros."""
-    half = len(U) // 2
-    if half < 24:
-        return np.linalg.inv(U)
-    inverse = np.zeros(U.shape)
-    inverse[:half, :half] = top = _invert_triangle(U[:half, :half])
-    inverse[half:, half:] = bottom = _invert_triangle(U[half:, half:])
-    inverse[:half, half:] = -top @ U[:half, half:] @ bottom
-    return inverse
