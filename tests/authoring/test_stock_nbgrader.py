@@ -78,7 +78,8 @@ def test_validate_fails_closed(root):
         return nbgrader(root, "validate", root / "submitted" / student / NAME / f"{NAME}.ipynb")
 
     assert "Success!" in validate("memorised")  # so it is the hidden tests that catch this one
-    assert f"VALIDATION FAILED ON {len(lesson(NAME).answers)} CELL(S)" in validate("blank")
+    unanswered = len(lesson(NAME).answers) + 1  # and the written answer
+    assert f"VALIDATION FAILED ON {unanswered} CELL(S)" in validate("blank")
 
 
 def test_autograde_feedback_and_export(root):

@@ -17,8 +17,7 @@ BASE = {"course", "errors", "files"}
 # Each part may import those after it in its chain, and the base.
 CHAINS = [
     ["cli", "classroom", "study", "grading", "authoring", "checking"],
-    ["figures", "models"],
-    ["tables", "models"],
+    ["figures", "tables", "models"],
     ["data"],
 ]
 
