@@ -29,7 +29,7 @@ def serve(command, cwd):
         probe.bind(("127.0.0.1", 0))
         port = probe.getsockname()[1]
     token = secrets.token_hex(16)
-    options = ["--no-browser", "--allow-root", "--ip=127.0.0.1", f"--port={port}"]
+    options = ["--no-browser", "--ip=127.0.0.1", f"--port={port}"]
     with tempfile.TemporaryDirectory() as home, open(Path(home, "log"), "w+b") as log:
         # Settings, open tabs and trust are the test's own, and not the developer's.
         private = {f"JUPYTER_{kind}_DIR": home for kind in ("CONFIG", "DATA", "RUNTIME")}

@@ -159,6 +159,12 @@ def forms_mixed(z):
 
 
 @sigmoid.mistake
+def exponents_differ(z):
+    """Your two exponents have opposite signs. In the form with an exponential on top, both are +z."""
+    return np.exp(-z) / (1 + np.exp(z))
+
+
+@sigmoid.mistake
 def one_missing(z):
     """This is eᶻ, the odds, which can exceed 1. The bottom of the fraction needs its "1 +"."""
     return np.exp(z)

@@ -17,10 +17,16 @@ def open_lab(root: Path, url: str, arguments: Sequence[str] = ()) -> None:
     # nbgrader looks for alembic on the PATH, and for its settings in the current folder.
     os.environ["PATH"] = sysconfig.get_path("scripts") + os.pathsep + os.environ.get("PATH", "")
     os.chdir(root)
-    defaults = {"default_url": url, "app_settings_dir": SETTINGS}
+    # In a container, root is often the only user. The server still needs its token.
+    defaults = {
+        "LabApp.default_url": url,
+        "LabApp.app_settings_dir": SETTINGS,
+        "ServerApp.allow_root": True,
+    }
+    given = " ".join(arguments).replace("-", "_")
     options = [
-        f"--LabApp.{name}={value}"
+        f"--{name}={value}"
         for name, value in defaults.items()
-        if not any(name in argument for argument in arguments)
+        if name.partition(".")[2] not in given
     ]
     LabApp.launch_instance([*options, *arguments])

@@ -62,7 +62,7 @@ MEANINGS = (
         "product_shapes",
         r"ValueError: (matmul: Input operand \d has a mismatch|shapes .* not aligned)",
         "The shapes in a matrix product do not fit: in `A @ B`, the last axis of `A` must be as "
-        "long as the first of `B`. Check the order, and whether a transpose is missing or spare.",
+        "long as the first of `B`. Check the order and the transposes, and whether `*` was meant.",
     ),
     (
         "product_of_number",
@@ -80,8 +80,8 @@ MEANINGS = (
         "broadcast_shapes",
         r"ValueError: (operands could not be broadcast|non-broadcastable)",
         "Two arrays of different shapes meet entry by entry. NumPy lines shapes up from the right: "
-        "print the shapes, and look for missing brackets, a `*` that should be `@`, a wrong "
-        "`axis` or a missing `[:, None]`.",
+        "print the shapes, and look for missing brackets, a `*` that should be `@`, a missing "
+        "`[:, None]`, or rows and columns mixed up in an `axis`, an index or a size.",
     ),
     (
         "caret_for_power",

@@ -23,7 +23,7 @@ SIGN = Finding(
 NOT_A_NUMBER = Finding(
     "not_a_number",
     'For some input your result holds NaN, "not a number". That comes from the log or root of a '
-    "negative number (a score used as a probability, say), or from 0/0, 0 × ∞, ∞ − ∞ or ∞/∞.",
+    "negative number (such as a score, or another log), or from 0/0, 0 × ∞, ∞ − ∞ or ∞/∞.",
 )
 INFINITE = Finding(
     "overflow",
