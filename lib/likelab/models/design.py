@@ -2,7 +2,7 @@
 
 A small X is copied and given its column of ones, as in the lessons. Copying a large X would take
 as long as fitting it, so there the ones are left implied.
-`dot` is `@`, but it lets other threads run even when its result is small.
+`dot` is `@`, but it is quicker to call, and lets other threads run even if its result is small.
 """
 
 from dataclasses import dataclass
@@ -17,7 +17,7 @@ class WithOnes:
     X: Array  # (rows, n+1)
 
     def scores(self, theta: Array) -> Array:
-        return theta @ self.X.T
+        return theta.dot(self.X.T)
 
     def pull(self, residual: Array) -> Array:
         """Xᵀ(y − h)."""

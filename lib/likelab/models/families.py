@@ -68,7 +68,7 @@ class Binomial:
             cost = np.log1p(odds).sum()
         miss = self.y[rows] - guess
         residual = miss + np.copysign(unlikely, z)
-        return miss @ z - cost, residual[None], [unlikely / total]
+        return miss.dot(z) - cost, residual[None], [unlikely / total]
 
     def seen(self) -> Array:
         return np.array([self.y < (1 if self.trials is None else self.trials), self.y > 0])
@@ -92,7 +92,7 @@ class Poisson:
     def terms(self, scores: Array, rows: slice) -> Terms:
         y, log_mu = self.y[rows], scores[0] + self.offset[rows]
         mu = np.exp(log_mu)
-        return y @ log_mu - mu.sum(), (y - mu)[None], [mu]
+        return y.dot(log_mu) - mu.sum(), (y - mu)[None], [mu]
 
     def seen(self) -> Array:
         """Like successes in endless trials: every row has failures, and some have successes."""

@@ -34,9 +34,9 @@ def climb(objective: Objective, here: Point, hessians: int, tol: float | None = 
     promises: list[float] = []  # of each step: twice its gain, if L were a quadratic
     age = 0  # steps since the Hessian was computed
     while root is not None:
-        direction = root.T @ here.gradient
-        step = (root @ direction).reshape(here.theta.shape)  # −H⁻¹∇L
-        promises.append(float(direction @ direction))
+        direction = here.gradient.dot(root)
+        step = root.dot(direction).reshape(here.theta.shape)  # −H⁻¹∇L
+        promises.append(float(direction.dot(direction)))
         negligible = variance * tol**2  # the promise of a step that moves every score by tol
 
         nearly = here.exact and promises[-1] <= negligible

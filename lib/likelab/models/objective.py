@@ -5,6 +5,7 @@ for its inverse, so it is handed on as a `root`: a matrix R with RRᵀ = (−H)�
 """
 
 import math
+import operator
 from collections.abc import Sequence
 from functools import partial, reduce
 from typing import Any, NamedTuple
@@ -65,10 +66,11 @@ class Objective:
 
     def at(self, theta: Array, hessian: bool = False) -> Point:
         """Everything that Newton's method needs at θ, from one pass over the rows."""
-        penalty, slope = self.penalty(theta)
         shares = share_out(partial(self._sums, theta, hessian), self.blocks)
-        L, pull, *grams = reduce(lambda a, b: list(map(np.add, a, b)), shares)
-        value, gradient = L - penalty, pull - slope
+        value, gradient, *grams = reduce(_added, shares)
+        if len(self.prior):
+            penalty, slope = self.penalty(theta)
+            value, gradient = value - penalty, gradient - slope
         if not hessian or not math.isfinite(value):
             return Point(theta, value, gradient.ravel())
         root, blur = _root(self._curvature(grams)), 0.0
@@ -95,14 +97,12 @@ class Objective:
 
     def _sums(self, theta: Array, hessian: bool, share: Sequence[tuple[slice, Block]]) -> list[Any]:
         """Over some blocks of rows: L, Xᵀ(y − h), and for the Hessian each XᵀWX."""
-        value, pull = 0.0, np.zeros(theta.shape)
-        grams: list[Any] = [0] * len(self.pairs) if hessian else []
+        sums: list[Any] = []
         for rows, X in share:
             L, residual, variances = self.family.terms(X.scores(theta), rows)
-            value += L
-            pull += X.pull(residual)
-            grams = [gram + X.gram(variance) for gram, variance in zip(grams, variances)]
-        return [value, pull, *grams]
+            terms = [L, X.pull(residual), *map(X.gram, variances if hessian else ())]
+            sums = _added(sums, terms) if sums else terms
+        return sums
 
     def _curvature(self, grams: list[Array]) -> Array:
         """−H. The XᵀWX of outcomes a and b resists any change in θ_a − θ_b."""
@@ -141,6 +141,10 @@ class Objective:
         return root, self.largest_move(theta, drift.reshape(theta.shape))
 
 
+def _added(these: list[Any], those: list[Any]) -> list[Any]:
+    return list(map(operator.iadd, these, those))
+
+
 def _root(H: Array) -> Array | None:
     """R with RRᵀ = H⁻¹, or None if too few of its digits would be right."""
     # LAPACK's own routines: on a small H, NumPy's checks would take five times as long as the work.
@@ -149,4 +153,4 @@ def _root(H: Array) -> Array | None:
         return None
     root = lapack.dtrtri(triangular, overwrite_c=True)[0]
     # Σ Hⱼⱼ (H⁻¹)ⱼⱼ: how much the other columns inflate each weight's variance. It has no units.
-    return root if H.diagonal() @ np.vecdot(root, root) < MOST_INFLATION else None
+    return root if H.diagonal().dot(np.vecdot(root, root)) < MOST_INFLATION else None
