@@ -120,6 +120,14 @@ def test_needs_waits_runs_and_lets_real_errors_through(cell):
     assert "ZeroDivisionError" in cell("%%needs gradient\n1 / 0") and not cell.result.success
 
 
+def test_needs_runs_an_answer_once_however_many_rely_on_it(cell):
+    cell("calls = []\ndef gradient(t, X, y): calls.append(1); return t\n" + STEP.format("+"))
+    cell("check(ascent_step)")
+    once = len(cell.names["calls"])
+    cell("%%needs gradient ascent_step\npass")
+    assert len(cell.names["calls"]) == 2 * once
+
+
 def test_a_moved_notebook_finds_its_key_and_a_damaged_key_is_named(cell, tmp_path):
     (tmp_path / "checks.json").write_text("{", encoding="utf-8")
     assert "checks.json is damaged" in cell(f"begin('{NAME}')")

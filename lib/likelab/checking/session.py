@@ -8,13 +8,14 @@ import re
 import sys
 from collections import Counter
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 from likelab import course
 from likelab.checking.cards import GREY, Card, in_kernel, show, verdict_card
 from likelab.checking.key import Key, read_key
-from likelab.checking.marking import practise
+from likelab.checking.marking import Attempt, practise
 from likelab.checking.running import SECONDS, giving_arrays, run, swapped
 from likelab.checking.verdict import Verdict
 from likelab.errors import LikelabError
@@ -26,7 +27,12 @@ class Session:
     hints_seen: Counter[str] = field(default_factory=Counter)
 
     def verdict(self, name: str, namespace: dict[str, Any]) -> Verdict:
-        return practise(self.key, name, lambda task, _: run(task, namespace, SECONDS))
+        return practise(self.key, name, _attempts(namespace))
+
+
+def _attempts(namespace: dict[str, Any]) -> Attempt:
+    """Runs each answer once, however many others rely on it. Good until a cell next runs."""
+    return cache(lambda task, _: run(task, namespace, SECONDS))
 
 
 _session: Session | None = None
@@ -112,10 +118,11 @@ def ask(question: str) -> None:
 def _needs(line: str, cell: str) -> None:
     """Run this cell once the exercises named after %%needs have passed their checks."""
     session, shell = _current(), sys.modules["IPython"].get_ipython()
+    attempt = _attempts(shell.user_ns)
 
     def ready(name: str) -> bool:
         if name in session.key.exercises:
-            return session.verdict(name, shell.user_ns).passed
+            return practise(session.key, name, attempt).passed
         return name in shell.user_ns
 
     if missing := [f"`{name}`" for name in line.split() if not ready(name)]:
