@@ -1,141 +1,141 @@
-"""Expectation-maximisation: the one loop behind mixtures and topic models."""
+"""Expectation-maximisation (lesson 09): the one loop behind mixtures and topic models."""
 
-import numbers
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
-from functools import partial
-from typing import Any
-
-import numpy as np
+import math
+from collections.abc import Iterable, Iterator
+from typing import Protocol
 
 from likelab.models.errors import FitError
-from likelab.models.inputs import Array, read_whole
+from likelab.models.guards.inputs import Array
+from likelab.models.guards.settings import Settings
 
 Parameters = tuple[Array, ...]
-# An E-step and an M-step: gives L at the parameters, and the next ones. None if they are singular.
-Step = Callable[[Parameters], tuple[float, Parameters] | None]
 
 MOST_STEPS = 50_000
 HEAT_STEPS, HEAT_TOL = 100, 1e-5  # how far every start is run before the best is picked
+STRIDE = 5  # with momentum, gains are uneven, and are judged over this many iterations
 
 
-@dataclass(frozen=True)
-class Settings:
-    restarts: int
-    rng: np.random.Generator
-    steps: int | None
-    tol: float
+class Model(Protocol):
+    """What EM needs from a model and its data."""
 
-    @classmethod
-    def read(cls, restarts: Any, seed: Any, steps: Any, tol: Any) -> "Settings":
-        if not (isinstance(tol, numbers.Real) and 0 <= float(tol) < np.inf):
-            raise FitError("bad_argument", f"tol must be a finite number, 0 or more, not {tol!r}.")
-        if tol == 0 and steps is None:
-            raise FitError("bad_argument", "With tol=0 a run never ends. Give steps= as well.")
-        steps = None if steps is None else read_whole(steps, "steps", least=0)
-        seed = read_whole(seed, "seed", least=0) if isinstance(seed, numbers.Real | str) else seed
-        return cls(read_whole(restarts, "restarts"), np.random.default_rng(seed), steps, float(tol))
+    size: float  # the number of points, or of tokens
+    plain_steps: int  # iterations before momentum sets in
+    frames: int  # iterations to remember, for animation
+
+    def step(self, parameters: Parameters) -> tuple[float, Parameters]:
+        """An E-step and an M-step: L at these parameters (NaN if it has none), and the next."""
+
+    def pushed(self, now: Parameters, before: Parameters, momentum: float) -> Parameters:
+        """Parameters further along the way from `before` to `now`, by this share of it."""
+
+    def is_sound(self, parameters: Parameters, converged: bool) -> bool:
+        """Whether they can be given as an answer."""
 
 
-@dataclass
+def iterates(
+    model: Model, parameters: Parameters, plain_steps: float
+) -> Iterator[tuple[Parameters, float]]:
+    """The start, and the parameters after each iteration, with their L. It ends only if it breaks.
+
+    EM often takes many short steps the same way. So after `plain_steps`, each step is pushed on by
+    a growing share of the one before. A push that does not raise L is dropped, so L never falls.
+    """
+    L, following = model.step(parameters)
+    streak = -plain_steps
+    before = parameters
+    while math.isfinite(L):
+        yield parameters, L
+        streak, now = streak + 1, following
+        if streak > 0:
+            parameters = model.pushed(now, before, momentum=streak / (streak + 3))
+            pushed_L, following = model.step(parameters)
+            before = now
+            if L < pushed_L < math.inf:
+                L = pushed_L
+                continue
+            streak //= 4
+        parameters = before = now
+        L, following = model.step(parameters)
+
+
+def gain_left(trace: list[float]) -> float:
+    """How much L may yet rise, judging by its last four values.
+
+    A small gain is not enough: EM also gains little on a plateau, far from the top. Near the top
+    each gain is a fixed fraction of the one before, so what is left is a geometric series.
+    """
+    if len(trace) < 4:
+        return math.inf
+    first, second, third = (after - before for before, after in zip(trace[-4:], trace[-3:]))
+    if third <= 0:
+        return 0
+    if not first > second > third:  # there is no telling
+        return math.inf
+    return second / (1 - third / second)
+
+
 class Run:
     """EM from one start. It can be paused, and taken up again."""
 
-    following: Parameters
-    keep: int  # how many of the first iterations to remember
-    parameters: Parameters = ()
-    trace: list[float] = field(default_factory=list)  # L at the start and after each iteration
-    history: list[Parameters] = field(default_factory=list)
-    converged: bool = False
+    def __init__(self, model: Model, start: Parameters, plain_steps: float) -> None:
+        self.model, self.plain_steps = model, plain_steps
+        self.iterates = iterates(model, start, plain_steps)
+        self.parameters = start
+        self.trace: list[float] = []  # L at the start and after each iteration
+        self.history: list[Parameters] = []
+        self.converged = False
 
-    def advance(self, step: Step, steps: int, gain: float) -> bool:
+    def advance(self, steps: int, gain: float) -> bool:
         """Iterate until less than `gain` is left to gain, or `steps` in all. False if it broke."""
-        self.converged = self._gain_left() < gain
-        while len(self.trace) <= steps and not self.converged:
-            if (result := step(self.following)) is None:
+        while True:
+            stride = 1 if len(self.trace) <= self.plain_steps else STRIDE
+            self.converged = gain_left(self.trace[-1 - 3 * stride :: stride]) < gain
+            if self.converged or len(self.trace) > steps:
+                return self.model.is_sound(self.parameters, self.converged)
+            if (iterate := next(self.iterates, None)) is None:
                 return False
-            self._record(self.following, *result)
-            self.converged = self._gain_left() < gain
-        return True
-
-    def hasten(self, step: Step, steps: int, gain: float) -> bool:
-        """Like `advance`, for a run that crawls: after every two iterations, try a leap."""
-        while len(self.trace) <= steps and not self.converged:
-            before = self.trace[-1]
-            for _ in range(10):
-                if not self.advance(step, len(self.trace), gain=0):
-                    return False
-                first = self.parameters
-                if not self.advance(step, len(self.trace), gain=0):
-                    return False
-                self._leap(step, first, self.parameters, self.following)
-            self.converged = self.trace[-1] - before < gain
-        return True
-
-    def _record(self, parameters: Parameters, L: float, following: Parameters) -> None:
-        self.parameters, self.following = parameters, following
-        self.trace.append(L)
-        if len(self.history) < self.keep:
-            self.history.append(parameters)
-
-    def _gain_left(self) -> float:
-        """A small step is not enough: EM also takes small steps on a plateau, far from the top.
-
-        Near the top each gain is a fixed fraction of the one before, so what is left is the sum of
-        a geometric series. While the gains are growing, there is no telling.
-        """
-        if len(self.trace) < 4:
-            return np.inf
-        a, b, c, d = self.trace[-4:]
-        if d <= c:
-            return 0
-        if not b - a > c - b > d - c:
-            return np.inf
-        return (c - b) / (1 - (d - c) / (c - b))
-
-    def _leap(self, step: Step, *path: Parameters) -> None:
-        """Go on along the curve through three iterates (SQUAREM, of Varadhan and Roland).
-
-        The leap counts only if one more EM step from there beats the present L.
-        """
-        curve = [(a, b - a, c - 2 * b + a) for a, b, c in zip(*path)]
-        _, speed, bend = curve[0]  # the first parameter holds probabilities, which have no units
-        t = np.linalg.norm(speed) / np.linalg.norm(bend)
-        while 1.5 < t < np.inf:
-            landed = step(tuple(a + 2 * t * speed + t * t * bend for a, speed, bend in curve))
-            if landed and (result := step(landed[1])) and result[0] > self.trace[-1]:
-                return self._record(landed[1], *result)
-            t /= 4
+            self.parameters, L = iterate
+            self.trace.append(L)
+            if len(self.history) < self.model.frames:
+                self.history.append(self.parameters)
 
 
-def best_run(
-    step: Step,
-    starts: Iterable[Parameters],
-    settings: Settings,
-    size: float,
-    keep: int = 0,
-    sound: Callable[[Parameters], bool] = lambda parameters: True,
-    plain_steps: int = MOST_STEPS,
-) -> Run | None:
-    """Run every start a short way, then finish the most promising. None if all of them break.
+def best_run(model: Model, starts: Iterable[Parameters], settings: Settings) -> Run | None:
+    """Finish the most promising start that does not break. None if they all do.
 
-    `size` is the number of points or tokens, and `sound` has the last word on a converged run.
-    Unless the caller counts the steps, a run may leap once it has taken `plain_steps`.
+    If the caller counts the steps, they are all plain EM steps, as in the lessons.
     """
-    capped, gain = settings.steps is not None, settings.tol * size
-    steps = plain_steps if settings.steps is None else settings.steps
-    heat = min(steps, HEAT_STEPS), max(gain, HEAT_TOL * size)
-    runs = [run for run in map(partial(Run, keep=keep), starts) if run.advance(step, *heat)]
-    for run in sorted(runs, key=lambda run: -run.trace[-1]):
-        if not (run.advance(step, steps, gain) and (capped or run.hasten(step, MOST_STEPS, gain))):
+    counted = settings.steps is not None
+    steps = MOST_STEPS if settings.steps is None else settings.steps
+    plain_steps, gain = math.inf if counted else model.plain_steps, settings.tol * model.size
+    heat = min(steps, HEAT_STEPS), max(gain, HEAT_TOL * model.size)
+    for run in _by_promise(model, starts, plain_steps, heat):
+        if not run.advance(steps, gain):
             continue
-        if not (run.converged or capped):
-            raise FitError(
-                "not_converged",
-                f"EM had not converged after {MOST_STEPS:,} iterations, which suggests that k is "
-                "more than the data support. Lower k, raise tol, or give steps= to see how far "
-                "it gets.",
-            )
-        if not run.converged or sound(run.parameters):
+        if run.converged or counted:
             return run
+        raise FitError(
+            "not_converged",
+            f"EM had not converged after {MOST_STEPS:,} iterations, which suggests that k is "
+            "more than the data support. Lower k, raise tol, or give steps= to see how far "
+            "it gets.",
+        )
     return None
+
+
+def _by_promise(
+    model: Model, starts: Iterable[Parameters], plain_steps: float, heat: tuple[int, float]
+) -> Iterator[Run]:
+    """A run from each start, in order of how high they get in a short heat."""
+    leader, results = None, []
+    for start in starts:
+        run = Run(model, start, plain_steps)
+        if run.advance(*heat):
+            results.append((run.trace[-1], start))
+            if leader is None or run.trace[-1] > leader.trace[-1]:
+                leader = run
+    if leader:
+        yield leader
+    # The others are seldom needed, so only their starts were kept.
+    for _, start in sorted(results, key=lambda result: -result[0])[1:]:
+        yield Run(model, start, plain_steps)

@@ -1,21 +1,27 @@
-"""The distributions of y. They are all that differs between one regression and another.
+"""The distributions of y. They are all that differs between one regression and another (lesson 08).
 
-Scores are θᵀx, with shape (C, rows). C is 1, except for softmax, which scores K − 1 classes
-against class 0. With a canonical link, the first derivative of L by a score is the residual,
-y − E[y], and the second is minus the variance of y.
+A family turns the scores z = θᵀx into `Terms`: the log-likelihood L, the residuals y − E[y] that
+make its gradient, and the variances of y that make its Hessian.
+
+Scores have one column for each example. They have one row, except in softmax regression, which
+scores each of the other classes against class 0.
 """
 
 from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import combinations
-from typing import ClassVar
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 
-from likelab.models.inputs import Array
+from likelab.models.guards.inputs import Array
+from likelab.models.speed.logs import sum_log1p
 
-# L up to a constant; the residuals; the variances, one array for each pair of outcomes.
-Terms = tuple[float, Array, Iterable[Array]]
+
+class Terms(NamedTuple):
+    L: float  # leaving out what does not depend on θ, such as log y!
+    residual: Array  # shaped like the scores
+    variances: Iterable[Array]  # one array for each pair of outcomes: only softmax has several
 
 
 def sigmoid(z: Array) -> Array:
@@ -25,125 +31,138 @@ def sigmoid(z: Array) -> Array:
 
 
 def softmax(scores: Array) -> tuple[Array, Array]:
-    """exp(scores) scaled to sum to 1 down each column, and the log of what it was divided by."""
-    top = scores.max(axis=0)
-    h = scores - top
+    """exp(scores) scaled to sum to 1 down each column, and the log-sum-exp of each column."""
+    largest = scores.max(axis=0)
+    h = scores - largest
     np.exp(h, out=h)
     total = h.sum(axis=0)
     h /= total
-    return h, top + np.log(total)
+    return h, largest + np.log(total)
 
 
 @dataclass(frozen=True)
 class Binomial:
-    """y successes out of `trials`, each with probability h = σ(score). Labels are single trials."""
+    """y successes out of `trials`, each with probability h = σ(z). Labels are single trials."""
 
     y: Array
     trials: Array | None = None
     outcomes: ClassVar[int] = 2
 
-    def take(self, rows: slice) -> "Binomial":
-        return Binomial(self.y[rows], None if self.trials is None else self.trials[rows])
+    def terms(self, scores: Array) -> Terms:
+        """L = Σ y z − log(1 + eᶻ), the residual y − h, and the variance h(1 − h).
 
-    def totals(self) -> Array:
-        """Failures and successes."""
-        trials = len(self.y) if self.trials is None else self.trials.sum()
-        return np.array([trials - (successes := self.y.sum()), successes])
+        Beyond z = 37, h rounds to 1, and a run on separable data would seem to have converged. So
+        h is held as a guess, 0 or 1, and the chance that the guess is wrong, which can be tiny.
+        """
+        z = scores[0]
+        guess = ~np.signbit(z)  # z ≥ 0
+        odds = np.exp(-np.abs(z))  # that the guess is wrong
+        sure = 1 / (1 + odds)
+        doubt = odds * sure
+        if self.trials is None:
+            cost = sum_log1p(odds)
+        else:
+            cost = self.trials @ np.log1p(odds)
+            guess, doubt = self.trials * guess, self.trials * doubt
+        miss = self.y - guess
+        residual = miss + np.copysign(doubt, z)
+        return Terms(miss.dot(z) - cost, residual[None], [doubt * sure])
 
     def null_scores(self) -> Array:
+        """The best scores for a model with no features."""
         failures, successes = self.totals()
         return np.log([successes / failures])
 
-    def terms(self, scores: Array, rows: slice) -> Terms:
-        # Everything comes from the chance of the less likely outcome. Through 1 − h it would
-        # round to 0, and a run on separable data would seem to have converged.
-        z = scores[0]
-        odds = np.exp(-np.abs(z))
-        total = 1 + odds
-        unlikely, cost, guess = odds / total, np.log(total).sum(), ~np.signbit(z)
-        if self.trials is not None:
-            trials = self.trials[rows]
-            unlikely, cost, guess = trials * unlikely, trials @ np.log1p(odds), trials * guess
-        elif cost < 1e-3 * len(z):  # twice as slow, but it keeps the digits of a near-perfect fit
-            cost = np.log1p(odds).sum()
-        miss = self.y[rows] - guess
-        residual = miss + np.copysign(unlikely, z)
-        return miss.dot(z) - cost, residual[None], [unlikely / total]
+    def totals(self) -> Array:
+        """How often each outcome happened."""
+        successes = self.y.sum()
+        trials = len(self.y) if self.trials is None else self.trials.sum()
+        return np.array([trials - successes, successes])
 
     def seen(self) -> Array:
+        """Whether each outcome (a row here) happened in each example (a column)."""
         return np.array([self.y < (1 if self.trials is None else self.trials), self.y > 0])
+
+    def take(self, rows: slice) -> "Binomial":
+        """The same family, for some of the examples."""
+        return Binomial(self.y[rows], None if self.trials is None else self.trials[rows])
 
 
 @dataclass(frozen=True)
 class Poisson:
-    """A count y with mean μ = exp(score + offset). The offset is the log of the exposure."""
+    """A count y with mean μ = exp(z + offset). The offset is the log of the exposure."""
 
     y: Array
-    offset: Array
-    outcomes: ClassVar[int] = 2
+    offset: Array | float = 0.0
+    outcomes: ClassVar[int] = 2  # like a binomial count, with endless trials
 
-    def take(self, rows: slice) -> "Poisson":
-        return Poisson(self.y[rows], self.offset[rows])
+    def terms(self, scores: Array) -> Terms:
+        """L = Σ y log μ − μ, the residual y − μ, and the variance μ."""
+        log_mu = scores[0] + self.offset
+        mu = np.exp(log_mu)
+        return Terms(self.y.dot(log_mu) - mu.sum(), (self.y - mu)[None], [mu])
 
     def null_scores(self) -> Array:
-        top = self.offset.max()
-        return np.log([self.y.sum() / np.exp(self.offset - top).sum()]) - top
-
-    def terms(self, scores: Array, rows: slice) -> Terms:
-        y, log_mu = self.y[rows], scores[0] + self.offset[rows]
-        mu = np.exp(log_mu)
-        return y.dot(log_mu) - mu.sum(), (y - mu)[None], [mu]
+        if isinstance(self.offset, float):
+            return np.log([self.y.sum() / len(self.y)]) - self.offset
+        return np.log([self.y.sum()]) - softmax(self.offset)[1]  # events over total exposure
 
     def seen(self) -> Array:
-        """Like successes in endless trials: every row has failures, and some have successes."""
         return np.array([np.ones(len(self.y), dtype=bool), self.y > 0])
+
+    def take(self, rows: slice) -> "Poisson":
+        offset = self.offset if isinstance(self.offset, float) else self.offset[rows]
+        return Poisson(self.y[rows], offset)
 
 
 @dataclass(frozen=True)
 class Softmax:
-    """One of K classes, with probabilities h = softmax(0, scores)."""
+    """One of K classes, with probabilities h = softmax(z). Class 0 always scores 0."""
 
-    y: Array  # each row's class, 0 to K − 1
-    outcomes: int
+    y: Array  # each example's class, 0 to K − 1
+    outcomes: int  # K
 
-    def take(self, rows: slice) -> "Softmax":
-        return Softmax(self.y[rows], self.outcomes)
-
-    def totals(self) -> Array:
-        return np.bincount(self.y, minlength=self.outcomes)
+    def terms(self, scores: Array) -> Terms:
+        """L = Σ log h of the true class, the residuals, and hₐh_b for each pair of classes."""
+        z = with_class_0(scores)
+        h, log_sum_exp = softmax(z)
+        true = self.seen()
+        wrong = h * ~true
+        doubt = wrong.sum(axis=0)  # 1 − h for the true class, which subtracting would round to 0
+        if doubt.max() < 0.5:  # keeps the digits of a near-perfect fit
+            L = np.log1p(-doubt).sum()
+        else:
+            L = ((true * z).sum(axis=0) - log_sum_exp).sum()
+        residual = true[1:] * doubt - wrong[1:]
+        return Terms(L, residual, (h[a] * h[b] for a, b in pairs(self.outcomes)))
 
     def null_scores(self) -> Array:
         totals = self.totals()
         return np.log(totals[1:] / totals[0])
 
-    def terms(self, scores: Array, rows: slice) -> Terms:
-        scores = np.concatenate([np.zeros_like(scores[:1]), scores])
-        h, log_total = softmax(scores)
-        own = self.y[rows] == np.arange(self.outcomes)[:, None]
-        others = h * ~own
-        miss = others.sum(axis=0)  # 1 − h for the row's own class, without the rounding
-        if miss.max() < 0.5:  # keeps the digits of a near-perfect fit
-            L = np.log1p(-miss).sum()
-        else:
-            L = ((own * scores).sum(axis=0) - log_total).sum()
-        variances = (h[a] * h[b] for a, b in pairs(self))
-        return L, own[1:] * miss - others[1:], variances
+    def totals(self) -> Array:
+        return np.bincount(self.y, minlength=self.outcomes)
 
     def seen(self) -> Array:
         return self.y == np.arange(self.outcomes)[:, None]
 
+    def take(self, rows: slice) -> "Softmax":
+        return Softmax(self.y[rows], self.outcomes)
 
-# `seen` says, with shape (outcomes, rows), which outcomes happened in each row.
-# `null_scores` are the best scores for a model with no features.
+
 Family = Binomial | Poisson | Softmax
 
 
-def pairs(family: Family) -> list[tuple[int, int]]:
-    return list(combinations(range(family.outcomes), 2))
+def with_class_0(scores: Array) -> Array:
+    return np.concatenate([np.zeros_like(scores[:1]), scores])
+
+
+def pairs(outcomes: int) -> Iterable[tuple[int, int]]:
+    return combinations(range(outcomes), 2)
 
 
 def reported(family: Family) -> Array:
-    """The matrix that turns the C rows of θ that are fitted into the rows that are reported.
+    """The matrix that turns the rows of θ that are fitted into the rows that are reported.
 
     Softmax is unchanged by adding one vector to every class's weights. Of all those equal
     answers, the one that sums to 0 over the classes has the smallest penalty.

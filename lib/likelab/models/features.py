@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from likelab.models.errors import FitError
-from likelab.models.inputs import read_table, read_whole
+from likelab.models.guards.inputs import read_table, read_whole
 
 MOST_VALUES = 10**9  # 8 GB
 

@@ -1,24 +1,21 @@
-"""A mixture of Gaussians: its density, and one step of EM.
+"""A mixture of Gaussians: its density, its E-step and its M-step (lesson 10).
 
-Points lie along the last axis, so X is (n, m) here and responsibilities Q are (k, m). NumPy is
-quickest along the last axis, and that is the long one.
+The arrays are the lesson's, transposed: X is (n, m) and the responsibilities Q are (k, m). NumPy is
+quickest along the last axis, so the points go there.
 """
 
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from likelab.models.blocks import blocks
-from likelab.models.cores import share_out
 from likelab.models.em import Parameters
 from likelab.models.families import softmax
-from likelab.models.inputs import Array, read_like
+from likelab.models.guards.inputs import Array, read_like
+from likelab.models.speed.blocks import block_size, blocks
 
 SQRT_2_PI = math.sqrt(2 * math.pi)
-THINNEST = 3e-7  # of width to length: a covariance holds their squares, to 16 digits at best
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,89 +42,66 @@ class Mixture:
 
     def _log_joint(self, X: Any) -> Array:
         X = np.ascontiguousarray(read_like(X, self.columns).T)
-        shape = whitening(self.weights, np.linalg.cholesky(self.covariances))
-        joint = np.empty((len(self.weights), X.shape[1]))
-        for points in point_blocks(X, len(joint)):
-            joint[:, points] = log_joint(X[:, points], self.means, *shape)
-        return joint
+        bells = bells_of(self.weights, self.means, self.covariances)
+        return np.hstack([log_joint(x, bells) for x in in_blocks(X, len(self.weights)) or [X]])
 
 
-def point_blocks(X: Array, k: int) -> list[slice]:
-    n, m = X.shape
-    return blocks(m, max(min(3000, 2**19 // (k * n)), 2**16 // (k * n), 64))
+class Bells(NamedTuple):
+    """The components, in the form in which their densities are quickest to compute."""
+
+    means: Array  # (k, n, 1)
+    whiten: Array  # (k, n, n): turns x − μ into a standard normal
+    peak: Array  # (k, 1): log π N(μ; μ, Σ)
 
 
-def whitening(weights: Array, cholesky: Array) -> tuple[Array, Array]:
-    """For each component, the matrix that makes it a standard normal, and log π N at its mean."""
-    half_log_det = np.log(SQRT_2_PI * cholesky.diagonal(axis1=1, axis2=2)).sum(axis=1)
-    return np.linalg.inv(cholesky), np.log(weights) - half_log_det
+def bells_of(weights: Array, means: Array, covariances: Array) -> Bells:
+    A = np.linalg.cholesky(covariances)  # the triangle with AAᵀ = Σ
+    half_log_det = np.log(SQRT_2_PI * A.diagonal(axis1=1, axis2=2)).sum(axis=1)  # of 2πΣ
+    return Bells(means[:, :, None], np.linalg.inv(A), (np.log(weights) - half_log_det)[:, None])
 
 
-def log_joint(X: Array, means: Array, whiten: Array, peak: Array) -> Array:
+def log_joint(X: Array, bells: Bells) -> Array:
     """log p(x, z), (k, m). Subtracting μ comes first: xᵀAx − 2μᵀAx + μᵀAμ would cancel."""
-    z = whiten @ (X - means[:, :, None])
-    joint = np.einsum("knm,knm->km", z, z)
-    joint *= -0.5
-    joint += peak[:, None]
-    return joint
+    D = bells.whiten @ (X - bells.means)
+    distances = np.einsum("knm,knm->km", D, D)  # (x − μ)ᵀ Σ⁻¹ (x − μ)
+    return bells.peak - 0.5 * distances
 
 
-def moments(X: Array, Q: Array) -> Parameters:
-    """Each component's share of these points, their weighted mean, and their scatter about it."""
-    count = Q.sum(axis=1) + 1e-300  # a component may have no share in this block
-    means = Q.dot(X.T) / count[:, None]
-    away = X - means[:, :, None]
-    away *= np.sqrt(Q)[:, None, :]
-    return count, means, away @ away.mT
+class Tally(NamedTuple):
+    """All that the M-step needs to know about some points."""
+
+    N: Array  # each component's expected number of them
+    means: Array
+    scatter: Array  # Σ Q (x − μ)(x − μ)ᵀ
+    L: float = 0.0
 
 
-def m_step(parts: list[Parameters]) -> Parameters:
-    """Weights, means and covariances from the moments of blocks of points."""
-    count, means, scatter = pool(parts)
-    return count / count.sum(), means, scatter / count[:, None, None]
+def e_step(bells: Bells, X: Array) -> Tally:
+    Q, log_density = softmax(log_joint(X, bells))
+    return tally(X, Q, float(log_density.sum()))
 
 
-def pool(parts: list[Parameters]) -> Parameters:
-    """The moments of several blocks together: scatter within blocks, plus scatter between them."""
-    if len(parts) == 1:
-        return parts[0]
-    counts, centres, scatters = (np.stack(column, axis=-1) for column in zip(*parts))
-    count = counts.sum(axis=-1)
-    means = (centres * counts[:, None]).sum(axis=-1) / count[:, None]
-    away = centres - means[:, :, None]
-    away *= np.sqrt(counts)[:, None, :]
-    return count, means, scatters.sum(axis=-1) + away @ away.mT
+def tally(X: Array, Q: Array, L: float = 0.0) -> Tally:
+    N = Q.sum(axis=1, initial=1e-300)  # a component may have no share in these points
+    means = Q.dot(X.T) / N[:, None]
+    D = X - means[:, :, None]
+    D *= np.sqrt(Q)[:, None, :]
+    return Tally(N, means, D @ D.mT, L)
 
 
-def em_step(
-    pieces: list[Array], rounding: tuple[Array, Array], parameters: Parameters
-) -> tuple[float, Parameters] | None:
-    """L at these parameters, and the next ones, from blocks of points. None after a collapse.
+def merged(a: Tally, b: Tally) -> Tally:
+    """The tally of two blocks of points: the scatter within them, plus the scatter between them."""
+    N = a.N + b.N
+    means = (a.N / N)[:, None] * a.means + (b.N / N)[:, None] * b.means
+    gap = (a.means - b.means) * np.sqrt(a.N / N * b.N)[:, None]
+    return Tally(N, means, a.scatter + b.scatter + gap[:, :, None] * gap[:, None, :], a.L + b.L)
 
-    A component has collapsed if in some direction it is no wider than the columns' `rounding`
-    errors, absolute and relative. A floor on the variance would hide that, and depend on units.
-    """
-    weights, means, covariances = parameters
-    try:
-        cholesky = np.linalg.cholesky(covariances)
-    except np.linalg.LinAlgError:
-        return None
-    width = cholesky.diagonal(axis1=1, axis2=2)  # of each column, given the columns before it
-    spread = np.sqrt(covariances.diagonal(axis1=1, axis2=2))
-    if not (width > rounding[0] + rounding[1] * np.abs(means) + THINNEST * spread).all():
-        return None
 
-    shape = whitening(weights, cholesky)
+def m_step(points: Tally, m: float) -> Parameters:
+    """Weights, means and covariances, from the tally of all m points."""
+    return points.N / m, points.means, points.scatter / points.N[:, None, None]
 
-    def e_step(share: Sequence[Array]) -> tuple[float, Parameters]:
-        L, parts = 0.0, []
-        for X in share:
-            Q, log_density = softmax(log_joint(X, means, *shape))
-            L += float(log_density.sum())
-            parts.append(moments(X, Q))
-            if len(parts) == 32:
-                parts = [pool(parts)]
-        return L, pool(parts)
 
-    terms, parts = zip(*share_out(e_step, pieces))
-    return (sum(terms), m_step(list(parts))) if math.isfinite(sum(terms)) else None
+def in_blocks(X: Array, k: int) -> list[Array]:
+    n, m = X.shape
+    return [X[:, points] for points in blocks(m, max(block_size(X.size, k * (2 * n + 1)), 64))]

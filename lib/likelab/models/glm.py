@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from likelab.models import counts
+from likelab.models.deviance import binomial_measures, label_measures, poisson_measures
 from likelab.models.errors import FitError, listing
 from likelab.models.estimate import estimate
 from likelab.models.families import Binomial, Poisson, sigmoid
-from likelab.models.inputs import Array, Table, read_examples, read_penalty, require_rows
-from likelab.models.linear import LinearFit, label_measures, shared_fields
-from likelab.models.outcomes import read_amounts, read_counts, read_labels, require_aligned
+from likelab.models.guards.inputs import Array, Table, read_examples, read_penalty, require_rows
+from likelab.models.guards.outcomes import read_amounts, read_counts, read_labels, require_aligned
+from likelab.models.linear import LinearFit, shared_fields
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,7 +85,7 @@ def fit_logistic(X: Any, y: Any, l2: float = 0, *, trials: Any = None) -> Logist
         )
     family = Binomial(codes)
     best = estimate(table, family, l2, f"{listing(classes.tolist())} apart")
-    measures = label_measures(best.value, family.totals())
+    measures = label_measures(best.L, family.totals())
     return LogisticFit(**shared_fields(best, table, l2), **measures, classes=classes)
 
 
@@ -100,33 +100,15 @@ def fit_poisson(X: Any, y: Any, exposure: Any = None, l2: float = 0) -> PoissonF
             "Every count in y is 0, so the best rate is 0, which no finite intercept gives. "
             "Include rows with events.",
         )
-    offset = np.zeros(len(y))
+    family = Poisson(y)
     if exposure is not None:
         exposure = read_amounts(exposure, "exposure", len(y))
         problem, cure = "y is above 0 where exposure is 0,", "Correct or drop those rows."
         require_rows((exposure > 0) | (y == 0), "impossible_counts", problem, cure)
         table, y, exposure = _without_empty_rows(table, y, exposure)
-        offset = np.log(exposure)
-    family = Poisson(y, offset)
-    best, null = estimate(table, family, l2), family.null_scores()
-
-    def measure(rows: slice, scores: Array) -> list[float]:
-        count, log_mu = y[rows], scores + offset[rows]
-        mu = np.exp(log_mu)
-        residual = count - mu
-        gain = count @ (scores - null) + residual.sum()  # L minus the null model's L
-        pearson = residual @ (residual / np.maximum(mu, 1e-250))
-        return [counts.saturated(count), counts.deviance(count, log_mu, mu), gain, pearson]
-
-    saturated, deviance, gain, pearson = best.totals(measure)
-    freedom = len(y) - best.weights.size
-    return PoissonFit(
-        **shared_fields(best, table, l2),
-        log_likelihood=saturated - deviance / 2,
-        deviance=deviance,
-        null_deviance=deviance + 2 * max(gain, 0),
-        dispersion=pearson / freedom if freedom > 0 else np.nan,
-    )
+        family = Poisson(y, offset=np.log(exposure))
+    best = estimate(table, family, l2)
+    return PoissonFit(**shared_fields(best, table, l2), **poisson_measures(best))
 
 
 def _fit_binomial(table: Table, y: Any, trials: Any, l2: float) -> LogisticFit:
@@ -140,27 +122,9 @@ def _fit_binomial(table: Table, y: Any, trials: Any, l2: float) -> LogisticFit:
             "nothing to tell apart. Include trials with the other outcome.",
         )
     table, y, trials = _without_empty_rows(table, y, trials)
-    family = Binomial(y, trials)
-    best, null = estimate(table, family, l2, "successes and failures apart"), family.null_scores()
-
-    def measure(rows: slice, z: Array) -> list[float]:
-        # A binomial count is two Poisson counts, of successes and of failures, given their sum.
-        N = trials[rows]
-        saturated, deviance, null_deviance = -counts.saturated(N), 0.0, 0.0
-        for sign, count in (1, y[rows]), (-1, N - y[rows]):
-            saturated += counts.saturated(count)
-            deviance += counts.deviance(count, np.log(N) - np.logaddexp(0, -sign * z))
-            null_deviance += counts.deviance(count, np.log(N) - np.logaddexp(0, -sign * null))
-        return [saturated, deviance, null_deviance]
-
-    saturated, deviance, null_deviance = best.totals(measure)
-    return LogisticFit(
-        **shared_fields(best, table, l2),
-        log_likelihood=saturated - deviance / 2,
-        deviance=deviance,
-        null_deviance=null_deviance,
-        classes=np.arange(2),
-    )
+    best = estimate(table, Binomial(y, trials), l2, "successes and failures apart")
+    measures = binomial_measures(best)
+    return LogisticFit(**shared_fields(best, table, l2), **measures, classes=np.arange(2))
 
 
 def _without_empty_rows(table: Table, y: Array, size: Array) -> tuple[Table, Array, Array]:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from likelab.models.estimate import Estimate
-from likelab.models.inputs import Array, Table, read_like
+from likelab.models.guards.inputs import Array, Table, read_like
 from likelab.models.summary import Summary
 
 
@@ -81,12 +81,3 @@ def shared_fields(best: Estimate, table: Table, l2: float) -> dict[str, Any]:
         "l2": l2,
         "iterations": best.iterations,
     }
-
-
-def label_measures(L: float, totals: Array) -> dict[str, Any]:
-    """A perfect model gives every label probability 1, so for labels the deviance is −2L.
-
-    `totals` counts the labels of each class, along its last axis.
-    """
-    L, null = min(L, 0.0), (totals * np.log(totals / totals.sum(axis=-1, keepdims=True))).sum()
-    return {"log_likelihood": L, "deviance": -2 * L, "null_deviance": -2 * float(null)}

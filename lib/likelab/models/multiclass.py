@@ -5,12 +5,13 @@ from typing import Any
 
 import numpy as np
 
+from likelab.models.deviance import label_measures
 from likelab.models.errors import FitError
 from likelab.models.estimate import estimate
 from likelab.models.families import Binomial, Softmax, sigmoid, softmax
-from likelab.models.inputs import Array, Table, read_examples, read_penalty
-from likelab.models.linear import LinearFit, label_measures, shared_fields
-from likelab.models.outcomes import read_labels, require_aligned
+from likelab.models.guards.inputs import Array, Table, read_examples, read_penalty
+from likelab.models.guards.outcomes import read_labels, require_aligned
+from likelab.models.linear import LinearFit, shared_fields
 
 MOST_CLASSES = 500
 
@@ -65,7 +66,7 @@ def fit_one_vs_all(X: Any, y: Any, l2: float = 0) -> OneVsAllFit:
         theta.append(best.theta[0])
         std_err.append(best.std_err[0])
         totals.append(family.totals())
-        L, iterations = L + best.value, iterations + best.iterations
+        L, iterations = L + best.L, iterations + best.iterations
     best = replace(best, theta=np.array(theta), std_err=np.array(std_err), iterations=iterations)
     measures = label_measures(L, np.array(totals))
     return OneVsAllFit(**shared_fields(best, table, l2), **measures, classes=classes)
@@ -76,7 +77,7 @@ def fit_softmax(X: Any, y: Any, l2: float = 0) -> SoftmaxFit:
     table, classes, codes, l2 = _read(X, y, l2)
     family = Softmax(codes, len(classes))
     best = estimate(table, family, l2, "some of the classes apart")
-    measures = label_measures(best.value, family.totals())
+    measures = label_measures(best.L, family.totals())
     return SoftmaxFit(**shared_fields(best, table, l2), **measures, classes=classes)
 
 

@@ -1,17 +1,18 @@
-"""Probabilistic latent semantic analysis: P(w|d) = Σ_z P(z|d) P(w|z)."""
+"""Probabilistic latent semantic analysis (lesson 11): P(w|d) = Σ_z P(z|d) P(w|z)."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import partial
 from typing import Any
 
 import numpy as np
 
-from likelab.models.cores import all_cores
-from likelab.models.corpus import Corpus, read_corpus
-from likelab.models.em import Parameters, Settings, best_run
+from likelab.models.em import Parameters, Run, best_run
 from likelab.models.errors import FitError, listing
-from likelab.models.inputs import Array, read_whole
+from likelab.models.guards.documents import read_documents
+from likelab.models.guards.inputs import Array, read_whole
+from likelab.models.guards.settings import Settings, read_settings
+from likelab.models.speed.cores import all_cores
+from likelab.models.speed.corpus import Corpus
 
 TINY = 1e-100  # added to expected counts, so that an empty document or unused word is not 0 / 0
 
@@ -53,42 +54,71 @@ def fit_plsa(
     Otherwise there are `restarts`, and the heaviest topic comes first. `steps` cuts the run
     short. `tol` is the gain in L, for each token, that is not worth having.
     """
-    (corpus, words), k = read_corpus(counts), read_whole(k, "k")
-    settings = Settings.read(restarts, seed, steps, tol)
-    documents, used = np.count_nonzero(corpus.lengths), np.count_nonzero(corpus.frequencies)
-    if k > min(documents, used):
-        raise FitError(
-            "too_many_topics",
-            f"The counts fill {documents:,} documents and {used:,} words, which "
-            f"{min(documents, used):,} topics already fit exactly. Lower k from {k:,}.",
-        )
-    shapes, tokens = [(len(corpus.lengths), k), (k, len(words))], corpus.lengths.sum()
-    starts: Iterator[Parameters]
-    if start is None:
-        draw = settings.rng.exponential  # scaled to sum to 1, these are uniform on the simplex
-        starts = (tuple(_rows(draw(size=s)) for s in shapes) for _ in range(settings.restarts))
-    else:
-        starts = iter([_given_start(start, shapes)])
+    (counts, words), k = read_documents(counts), read_whole(k, "k")
+    settings = read_settings(restarts, seed, steps, tol)
+    corpus = Corpus(counts)
+    _refuse_too_many_topics(corpus, k)
+    shapes = [(len(corpus.lengths), k), (k, len(words))]
+    starts = _random_starts(shapes, settings) if start is None else [_given_start(start, shapes)]
     with np.errstate(all="ignore"), all_cores(len(corpus.lengths) * len(words)):
-        run = best_run(partial(_em_step, corpus), starts, settings, tokens)
+        run = best_run(TopicModel(corpus), starts, settings)
     if run is None:
         raise FitError(
             "bad_argument" if start is not None else "out_of_range",
             "Some word that occurs has a probability too near 0 to compute with. Check the start "
             "for zeros, and the counts for wild values.",
         )
+    return _report(run, corpus, words, heaviest_first=start is None)
 
-    A, B = run.parameters
-    weights = corpus.lengths @ A / tokens
+
+class TopicModel:
+    """An em.Model whose parameters are doc_topics, P(z|d), and topics, P(w|z)."""
+
+    plain_steps, frames = 0, 0
+
+    def __init__(self, corpus: Corpus) -> None:
+        self.corpus, self.size = corpus, float(corpus.lengths.sum())
+
+    def step(self, parameters: Parameters) -> tuple[float, Parameters]:
+        # The E-step gives expected counts of each topic; the M-step makes them probabilities.
+        L, by_document, by_word = self.corpus.expected_tokens(*parameters)
+        return L, (_normalize(by_document), _normalize(by_word))
+
+    def pushed(self, now: Parameters, before: Parameters, momentum: float) -> Parameters:
+        return tuple(_push(p, old, momentum) for p, old in zip(now, before))
+
+    def is_sound(self, parameters: Parameters, converged: bool) -> bool:
+        return True  # L is never above 0, so nothing can collapse
+
+
+def _normalize(counts: Array) -> Array:
+    """Each row scaled to sum to 1, in place."""
+    counts += TINY
+    counts *= 1 / counts.dot(np.ones(counts.shape[1]))[:, None]  # quicker than sum, on short rows
+    return counts
+
+
+def _push(p: Array, old: Array, momentum: float) -> Array:
+    """EM multiplies each probability by a factor, so momentum is a share of the last factor.
+
+    A probability is only ever nudged down, as one that got near 0 would be slow to come back.
+    """
+    factor = 1 + momentum * (p / old - 1)
+    return _normalize(p * np.minimum(np.maximum(factor, 0.85), 3))
+
+
+def _report(run: Run, corpus: Corpus, words: tuple[str, ...], heaviest_first: bool) -> PlsaFit:
+    doc_topics, topics = run.parameters
+    weights = corpus.lengths @ doc_topics / corpus.lengths.sum()
     if len(run.trace) > 1:
-        A[corpus.lengths == 0] = weights  # with no words to go on, the best guess is the average
-        B[:, corpus.frequencies == 0] = 0
-    order = np.argsort(-weights, kind="stable") if start is None else np.arange(k)
+        doc_topics[corpus.lengths == 0] = weights  # with no words to go on, guess the average
+        topics[:, corpus.frequencies == 0] = 0
+    order = np.argsort(-weights, kind="stable") if heaviest_first else np.arange(len(weights))
     return PlsaFit(
-        doc_topics=A[:, order],
-        topics=B[order],
+        doc_topics=doc_topics[:, order],
+        topics=topics[order],
         weights=weights[order],
-        log_likelihood=run.trace[-1],
+        log_likelihood=float(run.trace[-1]),
         columns=words,
         converged=run.converged,
         iterations=len(run.trace) - 1,
@@ -96,20 +126,21 @@ def fit_plsa(
     )
 
 
-def _em_step(corpus: Corpus, parameters: Parameters) -> tuple[float, Parameters] | None:
-    A, B = parameters
-    L, by_document, by_word = corpus.sums(A, B)
-    # The E-step gives expected counts of each topic; the M-step makes them probabilities.
-    by_document *= A
-    by_word *= B
-    return (L, (_rows(by_document), _rows(by_word))) if np.isfinite(L) else None
+def _refuse_too_many_topics(corpus: Corpus, k: int) -> None:
+    documents, used = np.count_nonzero(corpus.lengths), np.count_nonzero(corpus.frequencies)
+    if k > min(documents, used):
+        raise FitError(
+            "too_many_topics",
+            f"The counts fill {documents:,} documents and {used:,} words, which "
+            f"{min(documents, used):,} topics already fit exactly. Lower k from {k:,}.",
+        )
 
 
-def _rows(expected: Array) -> Array:
-    """Each row scaled to sum to 1, in place."""
-    expected += TINY
-    expected /= expected.sum(axis=1, keepdims=True)
-    return expected
+def _random_starts(shapes: list[tuple[int, int]], settings: Settings) -> Iterator[Parameters]:
+    """Exponential draws, scaled to sum to 1, make every set of probabilities equally likely."""
+    rng = np.random.default_rng(settings.seed)
+    for _ in range(settings.restarts):
+        yield tuple(_normalize(rng.exponential(size=shape)) for shape in shapes)
 
 
 def _given_start(start: Any, shapes: list[tuple[int, int]]) -> Parameters:
@@ -126,4 +157,4 @@ def _given_start(start: Any, shapes: list[tuple[int, int]]) -> Parameters:
             "bad_argument",
             f"start must be (doc_topics, topics): probabilities of shapes {listing(shapes)}.",
         )
-    return tuple(map(_rows, tables))
+    return tuple(map(_normalize, tables))

@@ -1,14 +1,15 @@
 """Where EM starts for a Gaussian mixture. X is (n, m), as in gaussians.py."""
 
 from collections.abc import Iterator
+from functools import reduce
 from typing import Any
 
 import numpy as np
 
 from likelab.models.em import Parameters
 from likelab.models.errors import FitError
-from likelab.models.gaussians import Mixture, m_step, moments, point_blocks
-from likelab.models.inputs import Array
+from likelab.models.gaussians import Mixture, in_blocks, m_step, merged, tally
+from likelab.models.guards.inputs import Array
 
 K_MEANS_STEPS = 4
 
@@ -26,7 +27,9 @@ def clustered_starts(
             means = totals / np.maximum(sizes, 1)[:, None]
         if (clusters := tuple(sorted(map(tuple, means.tolist())))) not in tried:
             tried.add(clusters)
-            yield m_step([moments(x, Q) for x, Q in _nearest(X, means, scale)])
+            tallies = (tally(x, Q) for x, Q in _nearest(X, means, scale))
+            points = reduce(merged, tallies)
+            yield m_step(points, points.N.sum())
 
 
 def broad_starts(X: Array, k: int, count: int, rng: np.random.Generator) -> Iterator[Parameters]:
@@ -82,18 +85,23 @@ def _distances(x: Array, means: Array, scale: Array) -> Array:
 
 def _nearest(X: Array, means: Array, scale: Array) -> Iterator[tuple[Array, Array]]:
     """Blocks of points, with responsibilities of 1 for the nearest mean and 0 for the others."""
-    for points in point_blocks(X, len(means)):
-        distances = _distances(X[:, points], means, scale)
-        yield X[:, points], (distances == distances.min(axis=0)).astype(float)
+    for x in in_blocks(X, len(means)):
+        distances = _distances(x, means, scale)
+        yield x, (distances == distances.min(axis=0)).astype(float)
 
 
 def _spread_out(X: Array, k: int, scale: Array, rng: np.random.Generator) -> Array:
     """k-means++: draw each mean with a chance that grows with its distance from those before."""
-    means, far = [X[:, rng.integers(X.shape[1])]], np.full(X.shape[1], np.inf)
+    means, pieces = [X[:, rng.integers(X.shape[1])]], in_blocks(X, 1)
+    distances = [np.full(x.shape[1], np.inf, dtype=np.float32) for x in pieces]
     for _ in range(k - 1):
-        for points in point_blocks(X, 1):
-            new = _distances(X[:, points], means[-1][None], scale)[0]
-            far[points] = np.minimum(far[points], new)
-        total = far.cumsum()
-        means.append(X[:, np.searchsorted(total, rng.random() * total[-1])])
+        for x, near in zip(pieces, distances):
+            np.minimum(near, _distances(x, means[-1][None], scale)[0], out=near)
+        block = _draw(np.array([near.sum() for near in distances]), rng)
+        means.append(pieces[block][:, _draw(distances[block], rng)])
     return np.array(means)
+
+
+def _draw(chances: Array, rng: np.random.Generator) -> int:
+    total = chances.cumsum(dtype=float)
+    return int(np.searchsorted(total, rng.random() * total[-1])) if len(total) > 1 else 0

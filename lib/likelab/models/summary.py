@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from likelab.models.inputs import Array
+from likelab.models.guards.inputs import Array
 
 Z_95 = 1.959963984540054  # 95% of a standard normal lies within this distance of 0
 

@@ -8,18 +8,26 @@ row, so data are refused only with a proof, and large weights alone are never en
 
 import numpy as np
 
-from likelab.models.columns import Scaling
 from likelab.models.errors import FitError, listing
-from likelab.models.families import Family, Poisson
-from likelab.models.inputs import Array, Table
-from likelab.models.objective import EPS
+from likelab.models.families import Family, Poisson, with_class_0
+from likelab.models.guards.basis import Basis
+from likelab.models.guards.columns import Scaling
+from likelab.models.guards.inputs import EPS, Array, Table
+from likelab.models.hessian import solve
+from likelab.models.objective import Point
 
 SURE = 6  # a lead in score at which the fit has all but ruled an outcome out
 
 
-def refuse_separation(table: Table, family: Family, guesses: list[Array], subject: str) -> None:
-    """Raise if there is an escape near a guess. The first is the θ that Newton's method reached."""
-    X, scaling, seen, theta = table.values, Scaling.of(table.values), family.seen(), guesses[0]
+def refuse_separation(
+    table: Table, family: Family, basis: Basis, reached: Point, subject: str
+) -> None:
+    """Raise if there is an escape near the θ that was reached, or near the next step."""
+    X, scaling, seen = table.values, Scaling.of(table.values), family.seen()
+    theta = basis.restore(reached.theta)
+    guesses = [theta]
+    if reached.root is not None:
+        guesses.append(basis.restore(solve(reached.root, reached.gradient)))
     scores = theta[:, 1:] @ X.T + theta[:, :1]
     doubtful = _leads(scores + (family.offset if isinstance(family, Poisson) else 0), seen) < SURE
     S = scaling.balance(X)
@@ -47,7 +55,7 @@ def refuse_separation(table: Table, family: Family, guesses: list[Array], subjec
 
 def _leads(scores: Array, seen: Array) -> Array:
     """By how much, in each row, the lowest-scored outcome that was seen leads each outcome."""
-    scores = np.concatenate([np.zeros_like(scores[:1]), scores])
+    scores = with_class_0(scores)
     return np.where(seen, scores, np.inf).min(axis=0) - scores
 
 

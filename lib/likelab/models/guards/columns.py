@@ -5,10 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.linalg import qr
 
-from likelab.models.blocks import blocks, lengths, triangle
-from likelab.models.design import with_ones
 from likelab.models.errors import FitError, listing
-from likelab.models.inputs import Array, Table
+from likelab.models.guards.inputs import Array, Table
+from likelab.models.guards.matrices import lengths, triangle
+from likelab.models.speed.blocks import blocks
+from likelab.models.speed.design import with_ones
 
 ARITHMETIC = 5e-13  # a part of a column this much smaller than the rest is lost in computing
 
@@ -22,11 +23,12 @@ class Scaling:
 
     @classmethod
     def of(cls, X: Array) -> "Scaling":
-        sample = X[:: 1 + len(X) // 2000]
+        sample = X[:: 1 + len(X) // 2000].astype(float)
         centre = np.quantile(sample, 0.5, axis=0, method="lower")
         spread = np.quantile(np.abs(sample - centre), 0.5, axis=0, method="lower")
         for j in np.flatnonzero(spread == 0):  # mostly one value, as a dummy is
-            others = np.abs(X[X[:, j] != centre[j], j] - centre[j])
+            column = X[:, j].astype(float)
+            others = np.abs(column[column != centre[j]] - centre[j])
             spread[j] = np.sort(others)[(len(others) - 1) // 2] if len(others) else 1
         return cls(centre, spread)
 

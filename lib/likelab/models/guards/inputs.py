@@ -3,6 +3,7 @@
 pandas is never imported here: its objects are known by their attributes.
 """
 
+import math
 import numbers
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -14,11 +15,16 @@ from likelab.models.errors import FitError, listing
 
 Array = np.ndarray
 _EPS = {size: float(np.finfo(f"f{size}").eps) for size in (2, 4, 8)}  # by a float's bytes
+EPS = _EPS[8]
 
 
 @dataclass(frozen=True)
 class Table:
-    """A matrix of finite float64, perhaps the caller's own array: never write to it."""
+    """A matrix of finite numbers, perhaps the caller's own array: never write to it.
+
+    Whole numbers and float32 are left as they are. Making them float64 is left until a block of
+    them is needed, as a copy of them all would be several times their size.
+    """
 
     values: Array
     columns: tuple[str, ...]
@@ -47,7 +53,7 @@ def read_table(X: Any, what: str = "X") -> Table:
         raw = raw[:, None] if raw.ndim == 1 else raw
         columns = tuple(map(str, getattr(X, "columns", default_names(raw.shape[1]))))
         dtypes = [raw.dtype] * raw.shape[1]
-        values = as_floats(raw, columns, what)
+        values = raw if _fits_a_float(raw.dtype) else as_floats(raw, columns, what)
     require_finite(values, columns, what)
     sizes = [getattr(dtype, "itemsize", 8) if dtype.kind == "f" else 8 for dtype in dtypes]
     return Table(values, columns, np.array([_EPS[min(size, 8)] for size in sizes]))
@@ -88,7 +94,7 @@ def read_like(X: Any, columns: tuple[str, ...]) -> Array:
             f"X has {values.shape[1]} columns, but the model was fitted to {n}: "
             f"{listing(columns)}. Give the same columns, without a column of ones.",
         )
-    return values
+    return values.astype(float, copy=False)
 
 
 def read_penalty(l2: Any) -> float:
@@ -140,9 +146,13 @@ def is_missing(values: Array) -> Array:
     return np.array(flags, dtype=bool).reshape(values.shape)
 
 
+def _fits_a_float(dtype: Any) -> bool:
+    return isinstance(dtype, np.dtype) and dtype.kind in "biuf" and dtype.itemsize <= 8
+
+
 def _frame_values(frame: Any, dtypes: list[Any], what: str) -> Array:
-    if all(isinstance(dtype, np.dtype) and dtype.kind in "biuf" for dtype in dtypes):
-        return frame.to_numpy(dtype=float)
+    if all(map(_fits_a_float, dtypes)):
+        return frame.to_numpy(dtype=np.result_type(bool, *set(dtypes)))
     # Categories are refused even when coded as numbers: 3 need not be three times 1.
     columns = [
         None if dtype.name == "category" else _try_floats(np.asarray(frame.iloc[:, j]))
@@ -184,9 +194,8 @@ def _not_numeric(columns: list[str], what: str) -> FitError:
 
 
 def require_finite(values: Array, columns: Sequence[str], what: str) -> None:
-    with np.errstate(all="ignore"):
-        if np.isfinite(np.einsum("i->", values.ravel(order="K"))):  # NaN or ∞ would spread
-            return
+    if values.dtype.kind != "f" or math.isfinite(np.einsum(values, range(values.ndim), ())):
+        return  # a NaN or ∞ would have spread to that total
     for test, cause, problem, cure in (
         (np.isnan, "missing_values", "missing values (NaN)", "Drop those rows or fill them in."),
         (np.isinf, "infinite_values", "infinite values", "Look for log(0) or a division by 0."),

@@ -1,15 +1,10 @@
-"""Work through the rows a block at a time: what is computed stays in the processor's cache, and
-needs no more memory for a million rows than for a thousand."""
+"""Two pieces of linear algebra, done so that they lose as few digits as they can."""
 
 from collections.abc import Iterable
 
 import numpy as np
 
-from likelab.models.inputs import Array
-
-
-def blocks(m: int, size: int = 4096) -> list[slice]:
-    return [slice(start, start + size) for start in range(0, m, size)]
+from likelab.models.guards.inputs import Array
 
 
 def triangle(pieces: Iterable[Array]) -> Array:
@@ -24,4 +19,5 @@ def triangle(pieces: Iterable[Array]) -> Array:
 def lengths(A: Array) -> Array:
     """The length of each row, even of entries whose squares would overflow or underflow."""
     size = np.abs(A).max(axis=-1, keepdims=True, initial=1e-300)
-    return size[..., 0] * np.linalg.norm(A / size, axis=-1)
+    scaled = A / size
+    return size[..., 0] * np.sqrt(np.einsum("...j,...j->...", scaled, scaled))

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from likelab.models.errors import FitError, listing
-from likelab.models.inputs import (
+from likelab.models.guards.inputs import (
     Array,
     as_array,
     as_floats,

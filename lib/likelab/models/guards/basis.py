@@ -1,13 +1,16 @@
 """Replace the columns of X by combinations of them that floating point finds easy."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.linalg import qr
 
-from likelab.models.blocks import blocks, lengths, triangle
-from likelab.models.columns import Dependence
-from likelab.models.inputs import Array
+from likelab.models.families import Family
+from likelab.models.guards.columns import Dependence, find_dependence, refuse_collinear
+from likelab.models.guards.inputs import EPS, Array, Table
+from likelab.models.guards.matrices import lengths, triangle
+from likelab.models.speed.blocks import block_size, blocks
 
 
 @dataclass(frozen=True)
@@ -15,30 +18,53 @@ class Basis:
     """Weights t on the columns Z give the same scores as weights θ = T t on X."""
 
     Z: Array
-    prior: Array  # as in Objective
+    P: Array  # as in Penalty
     T: Array | None = None  # None if Z is X
     unseen: Array | float = 0.0  # the spread of θ in the directions that no score depends on
+
+    @property
+    def plain(self) -> bool:
+        return self.T is None
 
     def restore(self, t: Array) -> Array:
         return t if self.T is None else t @ self.T.T
 
+    def standard_errors(self, root: Array, rows: Array) -> Array:
+        """The covariance of θ is (−H)⁻¹ = RRᵀ, so each standard error is the length of a row of R.
 
-def plain_basis(X: Array, l2: float) -> Basis:
-    """X itself, which nearly always serves: Newton's steps do not depend on the basis."""
-    n = X.shape[1]
-    return Basis(X, np.sqrt(2 * l2) * np.eye(n if l2 else 0, n + 1, k=1))
+        `rows` turns the fitted rows of θ into those that are wanted, and does the same to R.
+        """
+        by_class = root.T.reshape(len(root), rows.shape[1], -1)
+        roots = ((row @ by_class).T for row in rows)  # one at a time, as they can be large
+        if self.T is None:
+            return np.array([lengths(R) for R in roots])
+        share = 1 - 1 / len(rows) if len(rows) > 1 else 1  # weights that sum to 0 vary less
+        return np.hypot([lengths(self.T @ R) for R in roots], np.sqrt(share) * self.unseen)
 
 
-def orthogonal_basis(X: Array, found: Dependence, l2: float) -> Basis:
+def bases(table: Table, family: Family, l2: float) -> Iterator[Basis]:
+    """The columns to try, in turn. X itself nearly always serves."""
+    X = table.values
+    m, n = X.shape
+    if n < m or (l2 and (family.outcomes - 1) * n < 200):  # otherwise a basis of m is smaller
+        yield Basis(X, np.sqrt(2 * l2) * np.eye(n if l2 else 0, n + 1, k=1))
+    # With a penalty there is always an answer, so the numbers are taken exactly as given.
+    found = find_dependence(X, EPS if l2 else table.eps)
+    if not l2:
+        refuse_collinear(table, found, ", or add a penalty (such as l2=1)")
+    yield _orthogonal_basis(X, found, l2)
+
+
+def _orthogonal_basis(X: Array, found: Dependence, l2: float) -> Basis:
     """Centred columns of equal length at right angles to each other, none of them redundant."""
     T, unseen = _share_out(found, l2)
-    prior = triangle([np.sqrt(2 * l2) * T[1:]]) if l2 else T[:0]
-    W = np.linalg.inv(triangle([np.vstack([found.R, prior])]))
+    P = triangle([np.sqrt(2 * l2) * T[1:]]) if l2 else T[:0]
+    W = np.linalg.inv(triangle([np.vstack([found.R, P])]))
     W /= W[0, 0]  # keeps the first column a column of ones
     Z = np.empty((len(X), len(found.kept)), order="F")
-    for rows in blocks(len(X)):
+    for rows in blocks(len(X), max(block_size(X.size, 4 * X.shape[1] + 4), 256)):
         Z[rows] = found.scaling.standardize(X[rows])[:, np.r_[0, found.kept + 1]] @ W[:, 1:]
-    return Basis(Z, prior @ W, T @ W, unseen)
+    return Basis(Z, P @ W, T @ W, unseen)
 
 
 def _share_out(found: Dependence, l2: float) -> tuple[Array, Array | float]:

@@ -1,0 +1,69 @@
+"""Recognise a mixture whose likelihood has no maximum, and say why.
+
+A component that shrinks onto a point, or onto a flat set of points, raises L without limit. A floor
+on the variances would hide that, and would make the answer depend on the units. X is (n, m).
+"""
+
+import numpy as np
+
+from likelab.models.errors import FitError, listing
+from likelab.models.guards.columns import find_dependence, refuse_collinear
+from likelab.models.guards.inputs import Array, Table
+
+THINNEST = 3e-7  # of width to length: a covariance holds their squares, to 16 digits at best
+
+
+def has_collapsed(means: Array, covariances: Array, origin: Array, eps: Array) -> bool:
+    """Whether in some direction a component is no wider than the columns' rounding errors."""
+    # Each column's standard deviation: first given the columns before it, and then alone.
+    width = np.linalg.cholesky(covariances).diagonal(axis1=1, axis2=2)
+    spread = np.sqrt(covariances.diagonal(axis1=1, axis2=2))
+    rounding = eps * np.abs(origin) + np.maximum(eps, 1e-13) * np.abs(means)
+    return not (width > rounding + THINNEST * spread).all()
+
+
+def require_room(table: Table, X: Array, k: int) -> None:
+    """Refuse what can be seen to have no answer before any run."""
+    n, m = X.shape
+    if n == 0:
+        raise FitError("no_data", "X has no columns. Give at least one.")
+    needed, distinct = k * (n + 1), set[tuple[float, ...]]()
+    for first in range(0, m, needed + 100):  # nearly always, the first few points settle it
+        distinct.update(map(tuple, X[:, first : first + needed + 100].T.tolist()))
+        if len(distinct) >= needed:
+            break
+    else:
+        raise FitError(
+            "too_few_distinct_points",
+            f"X has too few distinct points: {len(distinct)}. A Gaussian in {n} dimension"
+            f"{'s' * (n > 1)} needs {n + 1}, so k = {k} needs {needed}. Lower k, use fewer "
+            "columns, or add data.",
+        )
+    extent = X.max(axis=1) - X.min(axis=1)
+    if not extent.all():
+        refuse_collinear(table, find_dependence(table.values, table.eps))
+    if names := [c for c, size in zip(table.columns, extent) if not 1e-140 < size < 1e140]:
+        raise FitError(
+            "out_of_range",
+            f"The variance of {listing(names)} is beyond the range of floating point. Rescale it.",
+            names,
+        )
+
+
+def why_collapsed(table: Table, k: int, started: bool) -> FitError:
+    found = find_dependence(table.values, table.eps)
+    refuse_collinear(table, found)
+    # Of what is collinear to seven digits, a covariance matrix keeps nothing.
+    centre, spread = np.abs(found.scaling.centre), found.scaling.spread
+    coarse = np.maximum(table.eps, THINNEST * spread / (centre + spread))
+    refuse_collinear(table, find_dependence(table.values, coarse))
+    few_values = [c for c, x in zip(table.columns, table.values.T) if len(np.unique(x)) <= 2 * k]
+    cure = "Try another start, lower k" if started else "Lower k, try more restarts"
+    hint = f" Columns with few distinct values invite this: {listing(few_values)}."
+    return FitError(
+        "collapsed_component",
+        f"From {'this' if started else 'every'} start, a component collapsed: it lost its points, "
+        "or shrank onto an outlier, repeated values or a flat set of points, where the likelihood "
+        f"grows without limit. {cure}, or remove outliers.{hint * bool(few_values)}",
+        few_values,
+    )

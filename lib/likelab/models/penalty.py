@@ -1,0 +1,35 @@
+"""The L2 penalty, l2 · Σ coef², which spares the intercept (lesson 05)."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from likelab.models.guards.inputs import Array
+
+
+@dataclass(frozen=True)
+class Penalty:
+    """½‖Pθ‖², added up over the rows of θ that are reported.
+
+    On X as it is, P drops the intercept and multiplies the rest by √(2 l2). Holding it as a matrix
+    lets the same penalty be used on rescaled or combined columns.
+    """
+
+    P: Array
+    rows: Array  # see families.reported
+
+    @cached_property
+    def on_columns(self) -> Array:
+        """The penalty's Hessian, for one row of θ."""
+        return self.P.T @ self.P
+
+    @cached_property
+    def on_classes(self) -> Array:
+        """How it ties the rows of θ together. Except for softmax, this is just 1."""
+        return self.rows.T @ self.rows
+
+    def at(self, theta: Array) -> tuple[float, Array]:
+        """The penalty and its gradient."""
+        gradient = self.on_classes.dot(theta).dot(self.on_columns)
+        return float(np.vdot(theta, gradient)) / 2, gradient

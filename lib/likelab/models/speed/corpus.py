@@ -1,0 +1,88 @@
+"""pLSA's E-step, a block of documents at a time, on dense or sparse counts.
+
+It is lesson 11's `expected_tokens`. With A = P(z|d) and B = P(w|z), the model is P = AB, and with
+R = counts / P the expected counts of each topic are A ∘ RBᵀ by document and B ∘ AᵀR by word.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from likelab.models.guards.inputs import Array
+from likelab.models.speed.blocks import FEWEST, block_size, blocks
+from likelab.models.speed.cores import add_up
+from likelab.models.speed.logs import WeightedLogs
+
+# The share of filled cells above which whole matrix products are the quicker. Sparse counts are
+# made dense only where that takes little more memory.
+CROWDED, CROWDED_IF_SPARSE = 0.1, 0.5
+
+
+class Corpus:
+    def __init__(self, N: Any) -> None:
+        (documents, words), dense = N.shape, isinstance(N, np.ndarray)
+        filled = np.count_nonzero(N) if dense else N.nnz
+        self.blocks: list[DenseBlock | SparseBlock]
+        if filled > (CROWDED if dense else CROWDED_IF_SPARSE) * documents * words:
+            size = max(block_size(documents * words, 2 * words), 8)
+            self.blocks = [DenseBlock(N, docs) for docs in blocks(documents, size)]
+        else:
+            # Each block gives an array as large as the topics, so there are not many.
+            size = max(FEWEST // 6, 4 * words) * documents // filled + 1
+            self.blocks = [SparseBlock(N, docs) for docs in blocks(documents, size)]
+        self.lengths = np.asarray(N.sum(axis=1, dtype=float))
+        self.frequencies = np.asarray(N.sum(axis=0, dtype=float))
+
+    def expected_tokens(self, A: Array, B: Array) -> tuple[float, Array, Array]:
+        """L, and the expected counts of each topic: by document like A, and by word like B."""
+        by_document = np.empty(A.shape)
+        B = np.asfortranarray(B)  # keeps a word's topics together
+
+        def in_block(block: DenseBlock | SparseBlock) -> tuple[float, Array]:
+            L, R = block.ratios(A[block.docs], B)
+            by_document[block.docs] = R @ B.T
+            return L, R.T @ A[block.docs]
+
+        L, by_word = add_up(in_block, self.blocks)
+        by_document *= A
+        by_word *= B.T
+        return L, by_document, by_word.T
+
+
+class DenseBlock:
+    """Works on every cell."""
+
+    def __init__(self, N: Any, docs: slice) -> None:
+        part = N[docs] if isinstance(N, np.ndarray) else N[docs].toarray()
+        self.docs, self.N = docs, np.ascontiguousarray(part, dtype=float)
+        self.weighted_logs = WeightedLogs(self.N)
+
+    def ratios(self, A: Array, B: Array) -> tuple[float, Array]:
+        """L and R."""
+        P = A @ B
+        return self.weighted_logs(P), np.divide(self.N, P, out=P)
+
+
+class SparseBlock:
+    """Works on the filled cells alone."""
+
+    def __init__(self, N: Any, docs: slice) -> None:
+        from scipy.sparse import csr_array  # here, as crowded counts never need it
+
+        if isinstance(N, np.ndarray):
+            N, starts = (part := csr_array(N[docs].astype(float))), part.indptr
+        else:
+            starts = N.indptr[docs.start : docs.stop + 1]
+        cells = slice(starts[0], starts[-1])
+        self.docs, self.matrix = docs, csr_array
+        self.counts, self.words, self.starts = N.data[cells], N.indices[cells], starts - starts[0]
+
+    def ratios(self, A: Array, B: Array) -> tuple[float, Any]:
+        P = np.empty(len(self.counts))
+        docs = np.repeat(np.arange(len(A)), np.diff(self.starts))
+        for cells in blocks(len(P), max(FEWEST // (4 * len(B)), 256)):
+            rows, columns = A.take(docs[cells], axis=0), B.T.take(self.words[cells], axis=0)
+            np.einsum("ck,ck->c", rows, columns, out=P[cells])
+        L = np.dot(self.counts, np.log(P))
+        R = np.divide(self.counts, P, out=P)
+        return L, self.matrix((R, self.words, self.starts), (len(A), B.shape[1]))
