@@ -11,7 +11,8 @@ from likelab.models.guards.settings import Settings
 Parameters = tuple[Array, ...]
 
 MOST_STEPS = 50_000
-HEAT_STEPS, HEAT_TOL = 100, 1e-5  # how far every start is run before the best is picked
+HEAT_STEPS, HEAT_TOL = 100, 1e-5  # how far the starts are run before the best is picked
+FAIR_TRIAL = 25  # iterations before a start can be given up as too slow
 STRIDE = 5  # with momentum, gains are uneven, and are judged over this many iterations
 
 
@@ -41,20 +42,17 @@ def iterates(
     a growing share of the one before. A push that does not raise L is dropped, so L never falls.
     """
     L, following = model.step(parameters)
-    streak = -plain_steps
-    before = parameters
+    now, streak = parameters, -plain_steps
     while math.isfinite(L):
         yield parameters, L
-        streak, now = streak + 1, following
+        before, now, last_L, streak = now, following, L, streak + 1
         if streak > 0:
             parameters = model.pushed(now, before, momentum=streak / (streak + 3))
-            pushed_L, following = model.step(parameters)
-            before = now
-            if L < pushed_L < math.inf:
-                L = pushed_L
+            L, following = model.step(parameters)
+            if last_L < L < math.inf:
                 continue
-            streak //= 4
-        parameters = before = now
+            streak //= 4  # it overshot, so build up again
+        parameters = now
         L, following = model.step(parameters)
 
 
@@ -80,17 +78,20 @@ class Run:
     def __init__(self, model: Model, start: Parameters, plain_steps: float) -> None:
         self.model, self.plain_steps = model, plain_steps
         self.iterates = iterates(model, start, plain_steps)
-        self.parameters = start
+        self.start = self.parameters = start
         self.trace: list[float] = []  # L at the start and after each iteration
         self.history: list[Parameters] = []
         self.converged = False
 
-    def advance(self, steps: int, gain: float) -> bool:
-        """Iterate until less than `gain` is left to gain, or `steps` in all. False if it broke."""
+    def advance(self, steps: int, gain: float, rival: float = -math.inf) -> bool:
+        """Iterate until less than `gain` is left to gain, or `steps` in all. False if it broke.
+
+        It also pauses if, at its present pace, it would not reach the L of a `rival` in time.
+        """
         while True:
             stride = 1 if len(self.trace) <= self.plain_steps else STRIDE
             self.converged = gain_left(self.trace[-1 - 3 * stride :: stride]) < gain
-            if self.converged or len(self.trace) > steps:
+            if self.converged or len(self.trace) > steps or self._is_behind(rival, steps):
                 return self.model.is_sound(self.parameters, self.converged)
             if (iterate := next(self.iterates, None)) is None:
                 return False
@@ -98,6 +99,12 @@ class Run:
             self.trace.append(L)
             if len(self.history) < self.model.frames:
                 self.history.append(self.parameters)
+
+    def _is_behind(self, rival: float, steps: int) -> bool:
+        if len(self.trace) <= FAIR_TRIAL:
+            return False
+        pace = (self.trace[-1] - self.trace[-1 - STRIDE]) / STRIDE
+        return self.trace[-1] + pace * (steps - len(self.trace)) < rival
 
 
 def best_run(model: Model, starts: Iterable[Parameters], settings: Settings) -> Run | None:
@@ -126,16 +133,15 @@ def best_run(model: Model, starts: Iterable[Parameters], settings: Settings) -> 
 def _by_promise(
     model: Model, starts: Iterable[Parameters], plain_steps: float, heat: tuple[int, float]
 ) -> Iterator[Run]:
-    """A run from each start, in order of how high they get in a short heat."""
-    leader, results = None, []
-    for start in starts:
-        run = Run(model, start, plain_steps)
-        if run.advance(*heat):
-            results.append((run.trace[-1], start))
-            if leader is None or run.trace[-1] > leader.trace[-1]:
-                leader = run
-    if leader:
+    """The run that gets highest in a short heat. Then, if asked, the winner among the others."""
+    while True:
+        leader, unbroken = None, []
+        for start in starts:
+            run, rival = Run(model, start, plain_steps), leader.trace[-1] if leader else -math.inf
+            if run.advance(*heat, rival):
+                unbroken.append(start)
+                leader = run if run.trace[-1] > rival else leader
+        if leader is None:
+            return
         yield leader
-    # The others are seldom needed, so only their starts were kept.
-    for _, start in sorted(results, key=lambda result: -result[0])[1:]:
-        yield Run(model, start, plain_steps)
+        starts = [start for start in unbroken if start is not leader.start]

@@ -62,7 +62,7 @@ def fit_gaussian_mixture(
 class MixtureModel:
     """An em.Model whose parameters are weights, means and covariances."""
 
-    plain_steps = 200  # so that an animation shows EM as the lessons do
+    plain_steps = 20  # the first steps are long ones, and need no help
 
     def __init__(self, table: Table, k: int) -> None:
         m, n = table.values.shape

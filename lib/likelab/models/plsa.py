@@ -15,6 +15,7 @@ from likelab.models.speed.cores import all_cores
 from likelab.models.speed.corpus import Corpus
 
 TINY = 1e-100  # added to expected counts, so that an empty document or unused word is not 0 / 0
+LIFT = 1e-5  # of the probability that each would have if all were equal
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,10 +102,17 @@ def _normalize(counts: Array) -> Array:
 def _push(p: Array, old: Array, momentum: float) -> Array:
     """EM multiplies each probability by a factor, so momentum is a share of the last factor.
 
-    A probability is only ever nudged down, as one that got near 0 would be slow to come back.
+    A probability near 0 takes thousands of such steps to come back, while L seems to have stopped
+    rising. So none is pushed far down, and one that is rising is lifted clear of 0.
     """
-    factor = 1 + momentum * (p / old - 1)
-    return _normalize(p * np.minimum(np.maximum(factor, 0.85), 3))
+    factor = p / old
+    lift = (factor > 1.001) * (LIFT / p.shape[1])
+    factor *= momentum
+    factor += 1 - momentum
+    factor.clip(0.85, 3, out=factor)
+    factor *= p
+    factor += lift
+    return _normalize(factor)
 
 
 def _report(run: Run, corpus: Corpus, words: tuple[str, ...], heaviest_first: bool) -> PlsaFit:
