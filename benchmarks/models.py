@@ -2,7 +2,8 @@
 
 Regressions: each solver of each peer gets the loosest tolerance at which its objective comes within
 one part in 10⁸ of the best, and the fastest is shown. likelab runs on its defaults, and its time
-includes checking the input and computing standard errors. EM: equal iterations from equal starts.
+includes checking the input and computing standard errors. Mixtures: equal iterations from equal
+starts. pLSA: an equal objective from equal starts (`topics`), and equal iterations (`topic_steps`).
 """
 
 import argparse
@@ -27,7 +28,8 @@ from likelab import data, models
 
 Array = np.ndarray
 Solver = Callable[[float], Array]  # from a tolerance to θ
-MIXTURE_STEPS, TOPIC_STEPS = 20, 60
+MIXTURE_STEPS, TOPIC_STEPS, TOPIC_STARTS = 20, 60, 5
+NMF_NAME = "scikit-learn KL-NMF"
 
 
 def seconds(work: Callable[[], Any], budget: float = 0.4) -> float:
@@ -179,10 +181,10 @@ def mixtures() -> Iterator[str]:
         yield row(f"mixture, {m:,} × {n}, k = {k}", ours, "scikit-learn", theirs, X.nbytes)
 
 
-def topics() -> Iterator[str]:
+def corpora() -> Iterator[tuple[str, Any, int]]:
     speeches = data.load("sotu_counts").iloc[:, 2:].to_numpy(dtype=float)
-    corpora: list[tuple[str, Any, int]] = [("sotu_counts", np.ascontiguousarray(speeches), 6)]
-    corpora.append(("sotu_counts", scipy.sparse.csr_array(speeches), 6))
+    yield "sotu_counts, dense", np.ascontiguousarray(speeches), 6
+    yield "sotu_counts, sparse", scipy.sparse.csr_array(speeches), 6
     for documents, words, length, k in (
         (100, 200, 80, 4),
         (1000, 1000, 400, 10),
@@ -191,21 +193,69 @@ def topics() -> Iterator[str]:
         rng = np.random.default_rng(words)
         P = rng.dirichlet([0.3] * k, documents) @ rng.dirichlet([0.1] * words, k)
         counts = rng.poisson(length * P).astype(float)
-        form = scipy.sparse.csr_array if words > 1000 else np.asarray
-        corpora.append((f"{documents:,} × {words:,}", form(counts), k))
-    for name, counts, k in corpora:
+        if words > 1000:
+            yield f"{documents:,} × {words:,}, sparse", scipy.sparse.csr_array(counts), k
+        else:
+            yield f"{documents:,} × {words:,}, dense", counts, k
+
+
+def size_of(counts: Any) -> int:
+    dense = isinstance(counts, np.ndarray)
+    return counts.nbytes if dense else counts.data.nbytes + counts.indices.nbytes
+
+
+def topic_race(counts: Any, k: int, seed: int) -> list[Callable[[], Any]]:
+    """likelab and NMF from one start, each at the loosest tolerance that reaches one objective.
+
+    That is the L at which NMF stops by default, or likelab does if it ends on a lower hill.
+    """
+    rng, cells = np.random.default_rng(seed), scipy.sparse.coo_array(counts)
+    A, B = rng.dirichlet([1] * k, counts.shape[0]), rng.dirichlet([1] * counts.shape[1], k)
+    lengths = cells.sum(axis=1)[:, None]
+
+    def ours(**options: float) -> tuple[Array, Array]:
+        fit = models.fit_plsa(counts, k, start=(A, B), **options)
+        return fit.doc_topics, fit.topics
+
+    def theirs(**options: float) -> tuple[Array, Array]:
+        peer = NMF(k, beta_loss=1, solver="mu", init="custom", **options)
+        return peer.fit_transform(counts, W=A * lengths, H=B.copy()), peer.components_
+
+    def L(W: Array, H: Array) -> float:
+        P = np.vecdot(W[cells.row], H.T[cells.col]) / (W @ H.sum(axis=1))[cells.row]
+        return float(cells.data @ np.log(P))
+
+    goal = min(L(*theirs()), L(*ours()))
+    tolerances = 10 ** (-np.arange(4, 13) / 2)
+    return [
+        next(partial(solve, tol=tol) for tol in tolerances if L(*solve(tol=tol)) >= goal)
+        for solve in (ours, theirs)
+    ]
+
+
+def topics() -> Iterator[str]:
+    """Either method can be held up on a plateau, so the median start is shown, with the range."""
+    for name, counts, k in corpora():
+        races = []
+        for seed in range(TOPIC_STARTS):
+            ours, theirs = topic_race(counts, k, seed)
+            races.append(((peer := seconds(theirs)) / seconds(ours), peer, ours))
+        races.sort(key=lambda race: race[0])
+        _, peer, ours = races[len(races) // 2]
+        work = f"pLSA, {name}, k = {k} ({races[0][0]:.1f}× to {races[-1][0]:.1f}×)"
+        yield row(work, ours, NMF_NAME, peer, size_of(counts))
+
+
+def topic_steps() -> Iterator[str]:
+    for name, counts, k in corpora():
         peer = NMF(k, beta_loss=1, solver="mu", init="random", tol=0, max_iter=TOPIC_STEPS)
         ours = partial(models.fit_plsa, counts, k, steps=TOPIC_STEPS, tol=0)
-        dense = isinstance(counts, np.ndarray)
-        size = counts.nbytes if dense else counts.data.nbytes + counts.indices.nbytes
-        name = f"pLSA, {name}, {'dense' if dense else 'sparse'}, k = {k}"
-        yield row(name, ours, "scikit-learn KL-NMF", seconds(partial(peer.fit, counts)), size)
+        work = f"pLSA, {name}, k = {k}, {TOPIC_STEPS} steps"
+        yield row(work, ours, NMF_NAME, seconds(partial(peer.fit, counts)), size_of(counts))
 
 
 def main() -> None:
-    sections = {
-        section.__name__: section for section in (small, large, multiclass, mixtures, topics)
-    }
+    sections = {s.__name__: s for s in (small, large, multiclass, mixtures, topics, topic_steps)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sections", nargs="*", help=f"any of {', '.join(sections)}; all by default")
     parser.add_argument("--threads", type=int, help="for every library; all cores by default")

@@ -1,7 +1,12 @@
 """Finished versions of the models that the lessons build.
 
-A good order to read them in: families, objective, newton, estimate, glm; then em, gaussians,
-mixture and plsa.
+Read them in the lessons' order:
+
+- regression (lessons 01 to 08): families, penalty, objective, hessian, newton; then estimate and
+  glm, which put them together, and multiclass;
+- EM (lessons 09 to 11): em; then gaussians and mixture, or plsa.
+
+The folders `guards` and `speed` can wait. They deal with awkward data and with large data.
 """
 
 from likelab.models.errors import FitError

@@ -5,7 +5,7 @@ collinearity, and it starts again on columns that are easier to compute with. If
 long, the data are checked for separation.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -44,8 +44,8 @@ def estimate(table: Table, family: Family, l2: float, subject: str = "") -> Esti
     with np.errstate(all="ignore"), all_cores(table.values.size * (family.outcomes - 1)):
         for basis in bases(table, family, l2):
             penalty = Penalty(basis.P, reported(family)) if l2 else None
-            objective = (Objective if basis.plain else CarefulObjective)(basis.Z, family, penalty)
-            for point, status, steps in _stages(objective):
+            objective = (CarefulObjective if basis.careful else Objective)(basis.Z, family, penalty)
+            for point, status, steps in _attempts(objective):
                 iterations += steps
                 if status == "converged":
                     return _report(basis, objective, point, iterations)
@@ -54,20 +54,26 @@ def estimate(table: Table, family: Family, l2: float, subject: str = "") -> Esti
         raise not_converged(table, basis, point, l2)
 
 
-def _stages(objective: Objective) -> Iterator[Climb]:
+def _attempts(objective: Objective) -> Iterator[Climb]:
     """Newton's method, with a pause now and then. A large problem tries a head start first."""
-    tol = 1e-4 if is_costly(objective) else 1e-7
+    # The weights end within about tol², and the standard errors within tol.
+    tol = 1e-4 if is_costly(objective) else 1e-6
     if start := head_start(objective, tol):
-        stage = climb(objective, objective.at(start.theta), 4, tol)
-        yield stage._replace(steps=start.steps + stage.steps)
+        # It should be all but finished, so the first pause comes soon.
+        yield from _climb_in_stages(objective, start.theta, (2, *STAGES), tol, start.steps)
+    yield from _climb_in_stages(objective, objective.null_theta(), STAGES, tol)
 
-    here = objective.at(objective.null_theta())
-    for steps in STAGES:
-        stage = climb(objective, here, steps, tol)
-        yield stage
-        if stage.status == "stuck":
+
+def _climb_in_stages(
+    objective: Objective, theta: Array, stages: Sequence[int], tol: float, earlier: int = 0
+) -> Iterator[Climb]:
+    here = objective.at(theta)
+    for steps in stages:
+        here, status, taken = climb(objective, here, steps, tol)
+        yield Climb(here, status, earlier + taken)
+        if status == "stuck":
             return
-        here = stage.point
+        earlier = 0
 
 
 def _report(basis: Basis, objective: Objective, top: Point, iterations: int) -> Estimate:

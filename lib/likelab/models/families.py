@@ -126,15 +126,14 @@ class Softmax:
         """L = Σ log h of the true class, the residuals, and hₐh_b for each pair of classes."""
         z = with_class_0(scores)
         h, log_sum_exp = softmax(z)
-        true = self.seen()
-        wrong = h * ~true
-        doubt = wrong.sum(axis=0)  # 1 − h for the true class, which subtracting would round to 0
-        if doubt.max() < 0.5:  # keeps the digits of a near-perfect fit
-            L = np.log1p(-doubt).sum()
-        else:
-            L = ((true * z).sum(axis=0) - log_sum_exp).sum()
-        residual = true[1:] * doubt - wrong[1:]
-        return Terms(L, residual, (h[a] * h[b] for a, b in pairs(self.outcomes)))
+        true = np.ravel_multi_index((self.y, np.arange(len(self.y))), z.shape)  # places in z and h
+        residual = -h
+        residual.put(true, 0)
+        doubt = -residual.sum(axis=0)  # 1 − h for the true class, which could round to 0
+        residual.put(true, doubt)
+        near_perfect = doubt.max() < 0.5  # then z − log_sum_exp would lose the digits of log h
+        log_h = np.log1p(-doubt) if near_perfect else z.take(true) - log_sum_exp
+        return Terms(log_h.sum(), residual[1:], (h[a] * h[b] for a, b in pairs(self.outcomes)))
 
     def null_scores(self) -> Array:
         totals = self.totals()

@@ -12,8 +12,8 @@ from likelab.models.guards.inputs import Array
 class Penalty:
     """½‖Pθ‖², added up over the rows of θ that are reported.
 
-    On X as it is, P drops the intercept and multiplies the rest by √(2 l2). Holding it as a matrix
-    lets the same penalty be used on rescaled or combined columns.
+    On X as it is, P is diagonal, and is held as a vector: 0 for the intercept and √(2 l2) for the
+    rest. On columns that are combinations of X's, the same penalty needs a whole matrix.
     """
 
     P: Array
@@ -22,7 +22,7 @@ class Penalty:
     @cached_property
     def on_columns(self) -> Array:
         """The penalty's Hessian, for one row of θ."""
-        return self.P.T @ self.P
+        return np.diag(self.P**2) if self.P.ndim == 1 else self.P.T @ self.P
 
     @cached_property
     def on_classes(self) -> Array:

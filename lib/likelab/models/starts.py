@@ -18,7 +18,7 @@ def clustered_starts(
     X: Array, k: int, count: int, rng: np.random.Generator
 ) -> Iterator[Parameters]:
     """Clusters from a few steps of k-means, on columns scaled so that units do not matter."""
-    scale, tried = np.array([1 / row.std() for row in X]), set()
+    scale, tried = 1 / np.sqrt(_variances(X)), set()
     for _ in range(count):
         means = _spread_out(X, k, scale, rng)
         for _ in range(K_MEANS_STEPS):
@@ -75,7 +75,12 @@ def _shaped(values: Any, shape: tuple[int, ...]) -> Array:
 def _around(means: Array, X: Array) -> Parameters:
     """Equal components, each as wide as the data in every column."""
     k = len(means)
-    return np.full(k, 1 / k), means, np.array([np.diag([row.var() for row in X])] * k)
+    return np.full(k, 1 / k), means, np.array([np.diag(_variances(X))] * k)
+
+
+def _variances(X: Array) -> Array:
+    mean = X.mean(axis=1, keepdims=True)
+    return np.sum([np.square(x - mean).sum(axis=1) for x in in_blocks(X, 1)], axis=0) / X.shape[1]
 
 
 def _distances(x: Array, means: Array, scale: Array) -> Array:

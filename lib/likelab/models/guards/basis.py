@@ -1,5 +1,6 @@
 """Replace the columns of X by combinations of them that floating point finds easy."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -10,6 +11,7 @@ from likelab.models.families import Family
 from likelab.models.guards.columns import Dependence, find_dependence, refuse_collinear
 from likelab.models.guards.inputs import EPS, Array, Table
 from likelab.models.guards.matrices import lengths, triangle
+from likelab.models.hessian import inverse_root
 from likelab.models.speed.blocks import block_size, blocks
 
 
@@ -21,10 +23,7 @@ class Basis:
     P: Array  # as in Penalty
     T: Array | None = None  # None if Z is X
     unseen: Array | float = 0.0  # the spread of θ in the directions that no score depends on
-
-    @property
-    def plain(self) -> bool:
-        return self.T is None
+    careful: bool = False  # whether this is the last resort
 
     def restore(self, t: Array) -> Array:
         return t if self.T is None else t @ self.T.T
@@ -39,20 +38,51 @@ class Basis:
         if self.T is None:
             return np.array([lengths(R) for R in roots])
         share = 1 - 1 / len(rows) if len(rows) > 1 else 1  # weights that sum to 0 vary less
-        return np.hypot([lengths(self.T @ R) for R in roots], np.sqrt(share) * self.unseen)
+        parts = [self.T[some] for some in blocks(len(self.T), 512)]
+        seen = [np.concatenate([lengths(part @ R) for part in parts]) for R in roots]
+        return np.hypot(seen, np.sqrt(share) * self.unseen)
 
 
 def bases(table: Table, family: Family, l2: float) -> Iterator[Basis]:
     """The columns to try, in turn. X itself nearly always serves."""
     X = table.values
     m, n = X.shape
-    if n < m or (l2 and (family.outcomes - 1) * n < 200):  # otherwise a basis of m is smaller
-        yield Basis(X, np.sqrt(2 * l2) * np.eye(n if l2 else 0, n + 1, k=1))
+    if n < m or (l2 and (family.outcomes - 1) * n < 200):
+        yield Basis(X, _on_coef(n, l2))
+    elif l2 and (smaller := _row_basis(X, l2)):
+        yield smaller
     # With a penalty there is always an answer, so the numbers are taken exactly as given.
     found = find_dependence(X, EPS if l2 else table.eps)
     if not l2:
         refuse_collinear(table, found, ", or add a penalty (such as l2=1)")
     yield _orthogonal_basis(X, found, l2)
+
+
+def _on_coef(n: int, l2: float) -> Array:
+    """P for the penalty l2 · Σ coef²."""
+    return np.array([0] + [math.sqrt(2 * l2)] * n)
+
+
+def _row_basis(X: Array, l2: float) -> Basis | None:
+    """For more columns than rows. None if the rows are too nearly combinations of each other.
+
+    A part of coef at right angles to every centred row would add to the penalty and change no
+    score. So coef = Qt, where the m − 1 columns of Q are at right angles and span those rows.
+    """
+    (m, n), centre = X.shape, X.mean(axis=0, dtype=float)
+    D = X - centre
+    centre += (rest := D.mean(axis=0))  # what rounding left of a large offset
+    D -= rest
+    products = D @ D.T
+    root = inverse_root(products[1:, 1:].copy()) if m > 1 else None  # row 0 is minus their sum
+    if root is None:
+        return None
+    T = np.zeros((n + 1, m))
+    Q = np.matmul(D[1:].T, root, out=T[1:, 1:])
+    T[0, 0], T[0, 1:] = 1, -centre @ Q
+    del D
+    unseen = _unseen(Q, centre, tied=np.arange(n)) / np.sqrt(2 * l2)
+    return Basis(products[:, 1:] @ root, _on_coef(m - 1, l2), T, unseen)
 
 
 def _orthogonal_basis(X: Array, found: Dependence, l2: float) -> Basis:
@@ -64,7 +94,7 @@ def _orthogonal_basis(X: Array, found: Dependence, l2: float) -> Basis:
     Z = np.empty((len(X), len(found.kept)), order="F")
     for rows in blocks(len(X), max(block_size(X.size, 4 * X.shape[1] + 4), 256)):
         Z[rows] = found.scaling.standardize(X[rows])[:, np.r_[0, found.kept + 1]] @ W[:, 1:]
-    return Basis(Z, P @ W, T @ W, unseen)
+    return Basis(Z, P @ W, T @ W, unseen, careful=True)
 
 
 def _share_out(found: Dependence, l2: float) -> tuple[Array, Array | float]:
@@ -100,7 +130,7 @@ def _unseen(Q: Array, base: Array, tied: Array) -> Array:
     """How far each weight changes, at most, in a unit move of coef at right angles to Q."""
     free, shift = np.zeros(len(base)), np.zeros(len(base))
     shift[tied] = base[tied]
-    seen = lengths(Q) ** 2  # the diagonal of the projection P = QQᵀ
+    seen = np.vecdot(Q, Q)  # the diagonal of the projection P = QQᵀ
     free[tied] = np.sqrt(np.abs(1 - seen[tied]))
     for j in tied[seen[tied] > 0.999]:  # 1 − Pⱼⱼ has cancelled; P² = P gives it another way
         free[j] = lengths(np.delete(Q @ Q[j], j)) / np.sqrt(seen[j])

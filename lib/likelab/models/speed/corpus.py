@@ -54,13 +54,22 @@ class DenseBlock:
 
     def __init__(self, N: Any, docs: slice) -> None:
         part = N[docs] if isinstance(N, np.ndarray) else N[docs].toarray()
-        self.docs, self.N = docs, np.ascontiguousarray(part, dtype=float)
+        if not (part.flags.c_contiguous and isinstance(N, np.ndarray)):
+            part = _compact(part)
+        self.docs, self.N = docs, part
         self.weighted_logs = WeightedLogs(self.N)
 
     def ratios(self, A: Array, B: Array) -> tuple[float, Array]:
         """L and R."""
         P = A @ B
         return self.weighted_logs(P), np.divide(self.N, P, out=P)
+
+
+def _compact(counts: Array) -> Array:
+    """A copy, row by row, and half the size if that loses nothing."""
+    with np.errstate(over="ignore"):
+        half = counts.astype(np.float32, order="C")
+    return half if (half == counts).all() else np.ascontiguousarray(counts)
 
 
 class SparseBlock:

@@ -29,8 +29,10 @@ class WithOnes:
         return weights.dot(self.X)
 
     def gram(self, w: Array) -> Array:
-        """XᵀWX, written as BᵀB: NumPy sees the symmetry and does half the work."""
-        B = self.X * np.sqrt(w)[:, None]
+        """XᵀWX."""
+        if self.X.shape[1] <= 12:
+            return (self.X.T * w).dot(self.X)
+        B = self.X * np.sqrt(w)[:, None]  # in BᵀB, NumPy sees the symmetry and does half the work
         return B.T.dot(B)
 
     def whole(self) -> Array:
@@ -71,7 +73,7 @@ class Block(NamedTuple):
 
 def split(X: Array, family: Family) -> list[Block]:
     m, n = X.shape
-    size = max(block_size(X.size, n + 4 * family.outcomes), min(4 * n, 1024))
+    size = max(block_size(X.size, n + 4 * family.outcomes), min(2 * n, 1024, -(-m // 2)))
     return [
         Block(WithOnes(with_ones(X[rows])) if X.size < SMALL else X[rows], family.take(rows))
         for rows in blocks(m, size)

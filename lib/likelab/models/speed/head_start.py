@@ -21,10 +21,10 @@ from likelab.models.objective import Objective, Point
 from likelab.models.speed.cores import add_up
 from likelab.models.speed.design import Block
 
-COSTLY = 4e6  # multiplications in a Hessian, beyond which it pays to reuse one
+COSTLY = 1e6  # multiplications in a Hessian, beyond which it pays to reuse one
 EVERY = 17  # rows for each that is sampled: a prime, out of step with hours, weekdays and months
 SAMPLE_TOL = 0.05  # a sample's own top is further than this from the real one
-MOST_RENEWALS = 12
+RENEWALS, CHEAP_RENEWALS = 12, 4
 
 
 class Start(NamedTuple):
@@ -45,21 +45,27 @@ def is_costly(objective: Objective) -> bool:
 
 def head_start(objective: Objective, tol: float) -> Start | None:
     """A θ where Newton's step is probably within `tol`. None for a small problem, or on failure."""
-    plenty = len(objective.X) > max(25 * EVERY * math.prod(objective.shape), 5000)
+    plenty = len(objective.X) > max(25 * EVERY * math.prod(objective.shape), 12_000)
     if plenty and (found := _from_a_sample(objective)):
-        return _approach(objective, *found, tol)
-    if is_costly(objective) and (found := _afresh(objective, objective.null_theta())):
-        return _approach(objective, *found, tol)
+        return _approach(objective, *found, tol, cheap_renewals=0)
+    if not is_costly(objective):
+        return None
+    cheap = objective.family.outcomes > 3  # with fewer classes, the real Hessian is as cheap
+    if found := _afresh(objective, objective.null_theta(), cheap):
+        return _approach(objective, *found, tol, cheap_renewals=CHEAP_RENEWALS * cheap)
     return None
 
 
-def _approach(objective: Objective, here: Point, rough: Rough, tol: float) -> Start | None:
+def _approach(
+    objective: Objective, here: Point, rough: Rough, tol: float, cheap_renewals: int
+) -> Start | None:
     """Climb with a rough Hessian, and renew it when it stops paying its way."""
     # The dearer a Hessian is, the longer it is kept, and the surer we want to be that one will do.
-    patience = min(objective.shape[1] // 16, 30)
-    margin = max(20, 2 * math.prod(objective.shape))
+    weights = math.prod(objective.shape)
+    patience = min(1 + objective.shape[1] // 16 + objective.shape[0] // 4, 30)
+    margin = max(20, 2 * weights)
     steps, age, renewals, last_gain = 0, 0, 0, 0.0
-    while math.isfinite(here.height):
+    while True:
         step = rough.step(here.gradient)
         gain = np.vdot(step, here.gradient) / 2
         shrink = gain / last_gain if gain < last_gain else 1
@@ -69,14 +75,14 @@ def _approach(objective: Objective, here: Point, rough: Rough, tol: float) -> St
 
         there = halved_step(objective, here._replace(variance=rough.variance), step, hessian=False)
         if there is None:
-            break
-        if age <= patience + 1 or shrink < 0.3:
+            return None
+        if age <= patience or shrink < 0.3:
             here, rough = there, _corrected(rough, here, there)
-        elif renewals < MOST_RENEWALS and (found := _afresh(objective, there.theta, there)):
-            (here, rough), age, renewals = found, 0, renewals + 1
-        else:
+            continue
+        found = renewals < RENEWALS and _afresh(objective, there.theta, renewals < cheap_renewals)
+        if not found:
             return Start(there.theta, steps)
-    return None
+        (here, rough), age, renewals = found, 0, renewals + 1
 
 
 def _corrected(rough: Rough, here: Point, there: Point) -> Rough:
@@ -102,17 +108,18 @@ def _from_a_sample(objective: Objective) -> tuple[Point, Rough] | None:
     if status != "converged" or top.root is None:
         return None
     rough = Rough(partial(solve, top.root / np.sqrt(EVERY)), top.variance * EVERY)
-    return objective.at(top.theta, hessian=False), rough
+    here = objective.at(top.theta, hessian=False)
+    # If the other rows call for a long step, the sample was not like them.
+    gain = np.vdot(rough.step(here.gradient), here.gradient) / 2
+    return (here, rough) if gain < gain_of_moving(0.5, rough.variance) else None
 
 
-def _afresh(
-    objective: Objective, theta: Array, known: Point | None = None
-) -> tuple[Point, Rough] | None:
-    """The point at θ, with a new rough Hessian. With few classes, the real one is as cheap."""
-    if objective.family.outcomes > 3:
+def _afresh(objective: Objective, theta: Array, cheap: bool) -> tuple[Point, Rough] | None:
+    """The point at θ, with a new Hessian: the real one, or a cheap one."""
+    point = objective.at(theta, hessian=not cheap)
+    if cheap:
         rough = _class_by_class(objective, theta)
-        return rough and (known or objective.at(theta, hessian=False), rough)
-    point = objective.at(theta)
+        return (point, rough) if rough else None
     if point.root is None:
         return None
     return point, Rough(partial(solve, point.root), point.variance)
@@ -122,12 +129,12 @@ def _class_by_class(objective: Objective, theta: Array) -> Rough | None:
     """For softmax, a Hessian for each class against the rest, and not one for each pair."""
     K = objective.family.outcomes
 
-    def grams(block: Block) -> Iterator[Array]:
+    def in_block(block: Block) -> Iterator[Array]:
         X = block.design()
         h, _ = softmax(with_class_0(X.scores(theta)))
         return map(X.gram, h * (1 - h) * (K / (K - 1)))  # exact if all h are equal
 
-    found = add_up(grams, objective.blocks)
+    found = add_up(in_block, objective.blocks)
     variance = sum(gram[0, 0] for gram in found) / 2
     stiffness = objective.penalty.on_columns if objective.penalty else 0
     roots = [root for gram in found if (root := inverse_root(gram + stiffness)) is not None]

@@ -22,13 +22,14 @@ class WeightedLogs:
     def __init__(self, N: Array) -> None:
         key = np.minimum(np.ceil(N), 255).astype(np.uint8).ravel()  # bytes sort in linear time
         cells = np.argsort(key, kind="stable")[key.size - np.count_nonzero(key) :]
+        cells = cells.astype(np.min_scalar_type(N.size))
         spare = len(cells) % 8
         eights = cells[spare:].reshape(-1, 8).T
         counts = N.take(eights)
         alike = (counts == counts[0]).all(axis=0)
         self.eights = eights.compress(alike, axis=1)
         self.singles = np.concatenate([cells[:spare], eights[:, ~alike].ravel()])
-        self.counts = np.concatenate([counts[0, alike], N.take(self.singles)])
+        self.counts = np.concatenate([counts[0, alike], N.take(self.singles)], dtype=float)
 
     def __call__(self, P: Array) -> float:
         products = np.concatenate([P.take(self.eights).prod(axis=0), P.take(self.singles)])
