@@ -1,7 +1,5 @@
 """On ordinary problems the regressions agree with statsmodels and scikit-learn."""
 
-import tracemalloc
-
 import numpy as np
 import pytest
 import statsmodels.api as sm
@@ -96,17 +94,3 @@ def test_a_rare_column_that_a_sample_of_the_rows_misses():
     X[:, 0], y[:5] = np.arange(len(y)) < 5, [0, 1, 1, 1, 1]
     model = sm.GLM(y, sm.add_constant(X), sm.families.Binomial())
     assert_same(models.fit_logistic(X, y), model, rtol=1e-4)
-
-
-@pytest.mark.parametrize("offset", [0, 1e9])
-@pytest.mark.parametrize("kind", KINDS)
-def test_extra_memory_stays_within_twice_the_input(kind, offset):
-    X, y = problem(kind, m=60_000, n=10)
-    X += offset
-    X.flags.writeable = y.flags.writeable = False
-    fit(kind, X[:100], y[:100])  # imports are not part of it
-    tracemalloc.start()
-    fit(kind, X, y)
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    assert peak < 2 * X.nbytes

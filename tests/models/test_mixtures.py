@@ -5,6 +5,7 @@ from numpy.testing import assert_allclose
 from sklearn.mixture import GaussianMixture
 
 from likelab.models import em, fit_gaussian_mixture
+from likelab.models.guards.settings import Settings
 from model_oracles import refusal
 
 pytestmark = pytest.mark.filterwarnings("error", "ignore:Best performing initialization")
@@ -77,13 +78,42 @@ def test_a_plateau_is_not_taken_for_the_top():
     )
 
 
-def test_a_crawling_run_leaps_to_where_plain_em_ends():
+def test_momentum_takes_a_crawling_run_to_where_plain_em_ends():
     points, start = np.random.default_rng(3).normal(size=400), [-0.5, 0.5]
     plain = fit_gaussian_mixture(points, 2, start=start, steps=50_000)
     quick = fit_gaussian_mixture(points, 2, start=start)
     assert plain.converged and quick.iterations < plain.iterations / 2
     assert quick.log_likelihood == pytest.approx(plain.log_likelihood, abs=1e-6)
     assert_never_falls(quick.trace)
+
+
+class Slopes:
+    """An EM model whose runs close in on a top at a steady rate, and may break at some step."""
+
+    size, plain_steps, frames = 1, np.inf, 0
+
+    def __init__(self):
+        self.calls = []
+
+    def step(self, parameters):
+        top, rate, breaks, t = parameters
+        self.calls.append(top)
+        return np.nan if t == breaks else top - rate**t, (top, rate, breaks, t + 1)
+
+    def is_sound(self, parameters, converged):
+        return True
+
+
+def test_a_start_that_cannot_catch_up_is_given_up():
+    model, starts = Slopes(), [(10, 0.5, None, 0), (5, 0.99, None, 0), (11, 0.9, None, 0)]
+    assert em.best_run(model, starts, Settings(3, 0, None, 1e-9)).trace[-1] == pytest.approx(11)
+    assert model.calls.count(5) == em.FAIR_TRIAL + 1
+
+
+def test_if_the_leader_breaks_late_the_others_race_again():
+    starts = [(50, 0.95, 150, 0), (9, 0.5, None, 0), (9.5, 0.99, None, 0), (8, 0.5, None, 0)]
+    run = em.best_run(Slopes(), starts, Settings(4, 0, None, 1e-9))
+    assert run.converged and run.trace[-1] == pytest.approx(9.5)
 
 
 def test_a_run_that_does_not_converge_is_not_returned(monkeypatch):

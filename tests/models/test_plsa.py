@@ -42,6 +42,25 @@ def test_em_never_lowers_the_likelihood(rate):
     assert fit.converged and (np.diff(fit.trace) >= 1e-13 * fit.trace[1:]).all()
 
 
+def test_momentum_gets_as_high_as_plain_em_in_half_the_steps():
+    rng = np.random.default_rng(2)
+    N = rng.poisson(80 * rng.dirichlet([0.3] * 4, 60) @ rng.dirichlet([0.1] * 90, 4))
+    plain, quick = fit_plsa(N, 4, steps=50_000), fit_plsa(N, 4)
+    assert plain.converged and quick.iterations < plain.iterations / 2
+    assert quick.log_likelihood > plain.log_likelihood - 1e-5 * N.sum()
+
+
+@pytest.mark.parametrize("form", [np.asarray, scipy.sparse.csr_array])
+def test_a_probability_that_starts_near_zero_is_not_left_there(form):
+    topics = np.array([[5, 3, 1, 1, 0, 0], [0, 0, 0, 1, 2, 7]]) / 10
+    shares = np.array([[1, 0], [0.9, 0.1], [0.5, 0.5], [0, 1]])
+    start = shares.copy()
+    start[1] = 1, 1e-90
+    mixed = 0.9 * topics + 0.1 * topics[::-1]  # so that the first topic can stand in for the second
+    fit = fit_plsa(form(1000 * shares @ mixed), 2, start=(start, mixed))
+    assert_allclose(fit.predict(), shares @ mixed, atol=2e-3)
+
+
 def test_planted_topics_are_found_and_named():
     topics = np.array([[5, 3, 2, 0, 0, 0], [0, 0, 0, 1, 2, 7]]) / 10
     shares = np.array([[1, 0], [1, 0], [0.7, 0.3], [0, 1]])

@@ -24,7 +24,7 @@ class Corpus:
         filled = np.count_nonzero(N) if dense else N.nnz
         self.blocks: list[DenseBlock | SparseBlock]
         if filled > (CROWDED if dense else CROWDED_IF_SPARSE) * documents * words:
-            size = max(block_size(documents * words, 2 * words), 8)
+            size = max(block_size(documents * words // 2, 2 * words), 8)  # the blocks keep some too
             self.blocks = [DenseBlock(N, docs) for docs in blocks(documents, size)]
         else:
             # Each block gives an array as large as the topics, so there are not many.
