@@ -144,3 +144,9 @@ def test_importing_and_an_ordinary_fit_load_nothing_slow():
         "print({'pandas', 'scipy.optimize', 'scipy.stats'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], encoding="utf-8") == "set()\n"
+
+
+def test_a_power_that_overflows_is_named():
+    table = pd.DataFrame({"a": [1.0, 2.0], "b": [3.0, 1e200]})
+    error = refusal("out_of_range", models.polynomial_features, table, 2)
+    assert error.columns == ("b",) and "b^2" in str(error)

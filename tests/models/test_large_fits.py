@@ -105,11 +105,11 @@ def fit_any(kind, X, y):
 
 
 @pytest.mark.parametrize("m", [80, 25_000])
-@pytest.mark.parametrize("dtype", ["?", "u1", "i8", "f2", "f4", ">f8"])
+@pytest.mark.parametrize("dtype", ["?", "u1", "i1", "i8", "f2", "f4", ">f8"])
 @pytest.mark.parametrize("kind", [*KINDS, "mixture", "plsa"])
 def test_the_number_type_changes_nothing(kind, dtype, m):
     X, y = problem(kind if kind in KINDS else "logistic", m=m, n=5)
-    X = (X > 0 if dtype == "?" else (40 * X + 130).clip(0, 255).round()).astype(dtype)
+    X = (X > 0 if dtype == "?" else (20 * X + 64).clip(0, 127).round()).astype(dtype)
     if (kind, dtype) == ("mixture", "?"):
         X = X[:, :1].astype("i1") * 100 - np.arange(m)[:, None] % 7
     assert_allclose(fit_any(kind, X, y), fit_any(kind, X.astype(float), y), rtol=1e-9, atol=1e-12)

@@ -4,7 +4,7 @@ import pytest
 from numpy.testing import assert_allclose
 from sklearn.mixture import GaussianMixture
 
-from likelab.models import em, fit_gaussian_mixture
+from likelab.models import FitError, em, fit_gaussian_mixture, restarts
 from likelab.models.guards.settings import Settings
 from model_oracles import refusal
 
@@ -106,18 +106,19 @@ class Slopes:
 
 def test_a_start_that_cannot_catch_up_is_given_up():
     model, starts = Slopes(), [(10, 0.5, None, 0), (5, 0.99, None, 0), (11, 0.9, None, 0)]
-    assert em.best_run(model, starts, Settings(3, 0, None, 1e-9)).trace[-1] == pytest.approx(11)
+    run = restarts.best_run(model, starts, Settings(3, 0, None, 1e-9))
+    assert run.trace[-1] == pytest.approx(11)
     assert model.calls.count(5) == em.FAIR_TRIAL + 1
 
 
 def test_if_the_leader_breaks_late_the_others_race_again():
     starts = [(50, 0.95, 150, 0), (9, 0.5, None, 0), (9.5, 0.99, None, 0), (8, 0.5, None, 0)]
-    run = em.best_run(Slopes(), starts, Settings(4, 0, None, 1e-9))
+    run = restarts.best_run(Slopes(), starts, Settings(4, 0, None, 1e-9))
     assert run.converged and run.trace[-1] == pytest.approx(9.5)
 
 
 def test_a_run_that_does_not_converge_is_not_returned(monkeypatch):
-    monkeypatch.setattr(em, "MOST_STEPS", 10)
+    monkeypatch.setattr(restarts, "MOST_STEPS", 10)
     points = np.random.default_rng(3).normal(size=400)
     refusal("not_converged", fit_gaussian_mixture, points, 2, start=[-0.5, 0.5])
 
@@ -128,6 +129,31 @@ def test_a_run_that_does_not_converge_is_not_returned(monkeypatch):
 def test_collapse_is_refused(other):
     points = np.r_[BIG, other]
     refusal("collapsed_component", fit_gaussian_mixture, points, 2, start=points[[0, -1]])
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_a_component_never_settles_on_a_pile_of_zeros(seed):
+    points = np.random.default_rng(seed).normal(size=(200, 2))
+    points[:, 0] = np.maximum(points[:, 0], 0)
+    try:
+        fit = fit_gaussian_mixture(points, 3)
+    except FitError as error:
+        assert error.cause == "collapsed_component"
+    else:
+        assert_never_falls(fit.trace)
+        assert fit.covariances[:, 0, 0].min() > 1e-6
+
+
+def test_close_means_beside_a_far_one_are_kept_apart():
+    clusters = noise[:, 0].reshape(3, 50) + [[0], [12], [1e6]]
+    fit = fit_gaussian_mixture(clusters.ravel(), 3, start=[0, 12, 1e6])
+    assert_allclose(fit.means[:, 0], clusters.mean(axis=1))
+
+
+def test_twins_are_not_taken_for_a_maximum():
+    error = refusal("collapsed_component", fit_gaussian_mixture, X, 2, start=X[[0, 0]])
+    assert "copy of another" in str(error)
+    assert not fit_gaussian_mixture(X, 2, start=X[[0, 0]], steps=9, tol=0).converged
 
 
 def test_every_start_collapses_onto_a_far_outlier():

@@ -61,6 +61,28 @@ def test_a_probability_that_starts_near_zero_is_not_left_there(form):
     assert_allclose(fit.predict(), shares @ mixed, atol=2e-3)
 
 
+def test_a_start_that_rules_out_a_common_word_recovers():
+    N = np.ones((16, 3))
+    fit = fit_plsa(N, 1, start=(np.ones((16, 1)), [[0, 0.5, 0.5]]))
+    assert_allclose(fit.topics, 1 / 3)
+    assert fit.trace[0] == pytest.approx(16 * np.log(1e-100 * 0.5 * 0.5))
+
+
+@pytest.mark.parametrize("words", [3, 30])
+@pytest.mark.parametrize("dtype", ["i1", "u1", "f4"])
+def test_a_cell_listed_several_times_is_added_up_without_overflow(dtype, words):
+    counts, columns = np.array([100, 100, 100, 1, 2, 3], dtype), [1, 1, 1, 0, 2, 1]
+    N = scipy.sparse.csr_array((counts, columns, [0, 4, 6]), (2, words))
+    assert_allclose(fit_plsa(N, 1).topics[0, :3], np.array([1, 303, 2]) / 306)
+    assert N.nnz == 6
+
+
+def test_a_tight_tolerance_is_reached_without_crawling():
+    rng = np.random.default_rng(5)
+    N = rng.poisson(5000 * rng.dirichlet([0.3] * 3, 20) @ rng.dirichlet([0.2] * 21, 3))
+    assert fit_plsa(N, 4, tol=1e-10).iterations < 5000
+
+
 def test_planted_topics_are_found_and_named():
     topics = np.array([[5, 3, 2, 0, 0, 0], [0, 0, 0, 1, 2, 7]]) / 10
     shares = np.array([[1, 0], [1, 0], [0.7, 0.3], [0, 1]])

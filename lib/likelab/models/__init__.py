@@ -1,12 +1,20 @@
 """Finished versions of the models that the lessons build.
 
-Read them in the lessons' order:
+To read the code, follow one fit from the top down.
 
-- regression (lessons 01 to 08): families, penalty, objective, hessian, newton; then estimate and
-  glm, which put them together, and multiclass;
-- EM (lessons 09 to 11): em; then gaussians and mixture, or plsa.
+Regression (lessons 01 to 08). `glm.fit_logistic` checks its arguments and picks a family
+(`families`). `estimate` hands that to `newton`, which climbs the `objective`: L minus the
+`penalty`, with its `hessian`. The result is a `linear` fit, with its `deviance` and `summary`.
+`multiclass` goes the same way.
 
-The folders `guards` and `speed` can wait. They deal with awkward data and with large data.
+EM (lessons 09 to 11). `em` has the loop, and `restarts` runs it from several starts. The steps are
+in `plsa`, and for a `mixture` they are in `gaussians`, with its first guesses in `starts`.
+
+The folders `guards` and `speed` deal with awkward data and with large data, and can wait.
+
+A few things differ from the lessons. `l2` is their λ. `a.dot(b)` is `a @ b`, but quicker to call.
+Examples often lie along the last axis, where NumPy is quickest. A dataclass or a NamedTuple is a
+bundle of named values, and a function that says `yield` hands out its results one at a time.
 """
 
 from likelab.models.errors import FitError

@@ -45,7 +45,7 @@ def poisson_measures(best: Estimate) -> dict[str, Any]:
         return [_saturated(y), _deviance(y, log_mu, mu), gain, pearson]
 
     saturated, deviance, gain, pearson = _totals(best, measure)
-    freedom = len(best.objective.X) - best.top.size
+    freedom = len(best.objective.X) - best.theta_in_basis.size
     return {
         "log_likelihood": saturated - deviance / 2,
         "deviance": deviance,
@@ -82,7 +82,7 @@ def _totals(best: Estimate, measure: Callable[[Any, Array], list[float]]) -> lis
     """Add up what `measure` makes of each block's family and scores."""
 
     def in_block(block: Block) -> list[float]:
-        return measure(block.family, block.design().scores(best.top)[0])
+        return measure(block.family, block.design().scores(best.theta_in_basis)[0])
 
     with all_cores(best.objective.X.size):
         return list(map(float, add_up(in_block, best.objective.blocks)))
@@ -97,7 +97,7 @@ def _saturated(y: Array) -> float:
 
 
 def _deviance(y: Array, log_mu: Array, mu: Array | None = None) -> float:
-    """2 Σ y log(y/μ) − (y − μ). Give μ as well if it is at hand."""
+    """2 Σ [y log(y/μ) − (y − μ)]. Give μ as well if it is at hand."""
     d = np.log(np.maximum(y, 1)) - log_mu
     terms = y * d - (y - (np.exp(log_mu) if mu is None else mu))
     if y.max() >= LARGE:

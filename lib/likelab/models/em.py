@@ -1,19 +1,24 @@
-"""Expectation-maximisation (lesson 09): the one loop behind mixtures and topic models."""
+"""Expectation-maximisation (lesson 09): the one loop behind mixtures and topic models.
+
+At heart it is the lessons' loop, where a model's `step` is an E-step and an M-step:
+
+    while True:
+        L, parameters = model.step(parameters)
+
+`iterates` adds momentum to it, and a `Run` decides when to stop.
+"""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import Protocol
 
-from likelab.models.errors import FitError
 from likelab.models.guards.inputs import Array
-from likelab.models.guards.settings import Settings
 
 Parameters = tuple[Array, ...]
 
-MOST_STEPS = 50_000
-HEAT_STEPS, HEAT_TOL = 100, 1e-5  # how far the starts are run before the best is picked
-FAIR_TRIAL = 25  # iterations before a start can be given up as too slow
+NOISE = 1e-5  # a generous bound on the rounding errors in a sound L
 STRIDE = 5  # with momentum, gains are uneven, and are judged over this many iterations
+FAIR_TRIAL = 25  # iterations before a run can be given up as too slow
 
 
 class Model(Protocol):
@@ -42,16 +47,19 @@ def iterates(
     a growing share of the one before. A push that does not raise L is dropped, so L never falls.
     """
     L, following = model.step(parameters)
-    now, streak = parameters, -plain_steps
-    while math.isfinite(L):
+    now, last_L, steps, streak = parameters, L, 0, 0
+    # EM never lowers L. If L falls, or is not a number, rounding errors have taken over.
+    while math.isfinite(L) and last_L - NOISE * (abs(L) + model.size) < L:
         yield parameters, L
-        before, now, last_L, streak = now, following, L, streak + 1
-        if streak > 0:
-            parameters = model.pushed(now, before, momentum=streak / (streak + 3))
+        before, now, last_L, steps = now, following, L, steps + 1
+        if steps > plain_steps:
+            streak += 1
+            momentum = streak / (streak + 3)  # grows from ¼ towards 1
+            parameters = model.pushed(now, before, momentum)
             L, following = model.step(parameters)
             if last_L < L < math.inf:
                 continue
-            streak //= 4  # it overshot, so build up again
+            streak //= 4  # it overshot: take the plain step, and build up again
         parameters = now
         L, following = model.step(parameters)
 
@@ -60,7 +68,8 @@ def gain_left(trace: list[float]) -> float:
     """How much L may yet rise, judging by its last four values.
 
     A small gain is not enough: EM also gains little on a plateau, far from the top. Near the top
-    each gain is a fixed fraction of the one before, so what is left is a geometric series.
+    each gain is a fixed fraction of the one before, so what is left is a geometric series. To be
+    safe, the sum starts two gains back.
     """
     if len(trace) < 4:
         return math.inf
@@ -83,16 +92,17 @@ class Run:
         self.history: list[Parameters] = []
         self.converged = False
 
-    def advance(self, steps: int, gain: float, rival: float = -math.inf) -> bool:
-        """Iterate until less than `gain` is left to gain, or `steps` in all. False if it broke.
+    def advance(self, steps: int, tol: float, rival: float = -math.inf) -> bool:
+        """Iterate until under `tol` a point is left to gain, or `steps` in all. False if it broke.
 
         It also pauses if, at its present pace, it would not reach the L of a `rival` in time.
         """
         while True:
             stride = 1 if len(self.trace) <= self.plain_steps else STRIDE
-            self.converged = gain_left(self.trace[-1 - 3 * stride :: stride]) < gain
+            last_four = self.trace[-1 - 3 * stride :: stride]
+            self.converged = gain_left(last_four) < tol * self.model.size
             if self.converged or len(self.trace) > steps or self._is_behind(rival, steps):
-                return self.model.is_sound(self.parameters, self.converged)
+                return True
             if (iterate := next(self.iterates, None)) is None:
                 return False
             self.parameters, L = iterate
@@ -105,43 +115,3 @@ class Run:
             return False
         pace = (self.trace[-1] - self.trace[-1 - STRIDE]) / STRIDE
         return self.trace[-1] + pace * (steps - len(self.trace)) < rival
-
-
-def best_run(model: Model, starts: Iterable[Parameters], settings: Settings) -> Run | None:
-    """Finish the most promising start that does not break. None if they all do.
-
-    If the caller counts the steps, they are all plain EM steps, as in the lessons.
-    """
-    counted = settings.steps is not None
-    steps = MOST_STEPS if settings.steps is None else settings.steps
-    plain_steps, gain = math.inf if counted else model.plain_steps, settings.tol * model.size
-    heat = min(steps, HEAT_STEPS), max(gain, HEAT_TOL * model.size)
-    for run in _by_promise(model, starts, plain_steps, heat):
-        if not run.advance(steps, gain):
-            continue
-        if run.converged or counted:
-            return run
-        raise FitError(
-            "not_converged",
-            f"EM had not converged after {MOST_STEPS:,} iterations, which suggests that k is "
-            "more than the data support. Lower k, raise tol, or give steps= to see how far "
-            "it gets.",
-        )
-    return None
-
-
-def _by_promise(
-    model: Model, starts: Iterable[Parameters], plain_steps: float, heat: tuple[int, float]
-) -> Iterator[Run]:
-    """The run that gets highest in a short heat. Then, if asked, the winner among the others."""
-    while True:
-        leader, unbroken = None, []
-        for start in starts:
-            run, rival = Run(model, start, plain_steps), leader.trace[-1] if leader else -math.inf
-            if run.advance(*heat, rival):
-                unbroken.append(start)
-                leader = run if run.trace[-1] > rival else leader
-        if leader is None:
-            return
-        yield leader
-        starts = [start for start in unbroken if start is not leader.start]

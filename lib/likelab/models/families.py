@@ -4,7 +4,7 @@ A family turns the scores z = θᵀx into `Terms`: the log-likelihood L, the res
 make its gradient, and the variances of y that make its Hessian.
 
 Scores have one column for each example. They have one row, except in softmax regression, which
-scores each of the other classes against class 0.
+scores each of the other classes against class 0. So they, and θ, have `outcomes` − 1 rows.
 """
 
 from collections.abc import Iterable
@@ -21,7 +21,7 @@ from likelab.models.speed.logs import sum_log1p
 class Terms(NamedTuple):
     L: float  # leaving out what does not depend on θ, such as log y!
     residual: Array  # shaped like the scores
-    variances: Iterable[Array]  # one array for each pair of outcomes: only softmax has several
+    variances: Iterable[Array]  # one array, except for softmax: see hessian.softmax_minus_hessian
 
 
 def sigmoid(z: Array) -> Array:
@@ -41,6 +41,36 @@ def softmax(scores: Array) -> tuple[Array, Array]:
 
 
 @dataclass(frozen=True)
+class Poisson:
+    """A count y with mean μ = exp(z + offset). The offset is the log of the exposure."""
+
+    y: Array
+    offset: Array | float = 0.0
+    outcomes: ClassVar[int] = 2  # at each instant an event happens or does not
+
+    def terms(self, scores: Array) -> Terms:
+        """L = Σ y log μ − μ, the residual y − μ, and the variance μ."""
+        log_mu = scores[0] + self.offset
+        mu = np.exp(log_mu)
+        return Terms(self.y.dot(log_mu) - mu.sum(), (self.y - mu)[None], [mu])
+
+    def null_scores(self) -> Array:
+        """The best scores for a model with no features."""
+        if isinstance(self.offset, float):
+            return np.log([self.y.sum() / len(self.y)]) - self.offset
+        return np.log([self.y.sum()]) - softmax(self.offset)[1]  # events over total exposure
+
+    def seen(self) -> Array:
+        """Whether each outcome (a row here) happened in each example (a column)."""
+        return np.array([np.ones(len(self.y), dtype=bool), self.y > 0])
+
+    def take(self, rows: slice) -> "Poisson":
+        """The same family, for some of the examples."""
+        offset = self.offset if isinstance(self.offset, float) else self.offset[rows]
+        return Poisson(self.y[rows], offset)
+
+
+@dataclass(frozen=True)
 class Binomial:
     """y successes out of `trials`, each with probability h = σ(z). Labels are single trials."""
 
@@ -49,27 +79,28 @@ class Binomial:
     outcomes: ClassVar[int] = 2
 
     def terms(self, scores: Array) -> Terms:
-        """L = Σ y z − log(1 + eᶻ), the residual y − h, and the variance h(1 − h).
+        """For N trials: L = Σ yz − N log(1 + eᶻ), the residual y − Nh, the variance Nh(1 − h).
 
         Beyond z = 37, h rounds to 1, and a run on separable data would seem to have converged. So
-        h is held as a guess, 0 or 1, and the chance that the guess is wrong, which can be tiny.
+        h is held in two parts: a `guess` of 0 or 1, and the `doubt` about it, which can be tiny.
         """
         z = scores[0]
-        guess = ~np.signbit(z)  # z ≥ 0
+        guess = ~np.signbit(z)  # 1 where z ≥ 0
         odds = np.exp(-np.abs(z))  # that the guess is wrong
-        sure = 1 / (1 + odds)
-        doubt = odds * sure
+        sure = 1 / (1 + odds)  # the larger of h and 1 − h
+        doubt = odds * sure  # the smaller
+
+        # log(1 + eᶻ) = guess · z + log(1 + odds)
         if self.trials is None:
-            cost = sum_log1p(odds)
+            N_guess, N_doubt, cost = guess, doubt, sum_log1p(odds)
         else:
-            cost = self.trials @ np.log1p(odds)
-            guess, doubt = self.trials * guess, self.trials * doubt
-        miss = self.y - guess
-        residual = miss + np.copysign(doubt, z)
-        return Terms(miss.dot(z) - cost, residual[None], [doubt * sure])
+            N = self.trials
+            N_guess, N_doubt, cost = N * guess, N * doubt, N @ np.log1p(odds)
+        miss = self.y - N_guess
+        residual = miss + np.copysign(N_doubt, z)  # h = guess − doubt if z ≥ 0, else guess + doubt
+        return Terms(miss.dot(z) - cost, residual[None], [N_doubt * sure])
 
     def null_scores(self) -> Array:
-        """The best scores for a model with no features."""
         failures, successes = self.totals()
         return np.log([successes / failures])
 
@@ -80,39 +111,10 @@ class Binomial:
         return np.array([trials - successes, successes])
 
     def seen(self) -> Array:
-        """Whether each outcome (a row here) happened in each example (a column)."""
         return np.array([self.y < (1 if self.trials is None else self.trials), self.y > 0])
 
     def take(self, rows: slice) -> "Binomial":
-        """The same family, for some of the examples."""
         return Binomial(self.y[rows], None if self.trials is None else self.trials[rows])
-
-
-@dataclass(frozen=True)
-class Poisson:
-    """A count y with mean μ = exp(z + offset). The offset is the log of the exposure."""
-
-    y: Array
-    offset: Array | float = 0.0
-    outcomes: ClassVar[int] = 2  # like a binomial count, with endless trials
-
-    def terms(self, scores: Array) -> Terms:
-        """L = Σ y log μ − μ, the residual y − μ, and the variance μ."""
-        log_mu = scores[0] + self.offset
-        mu = np.exp(log_mu)
-        return Terms(self.y.dot(log_mu) - mu.sum(), (self.y - mu)[None], [mu])
-
-    def null_scores(self) -> Array:
-        if isinstance(self.offset, float):
-            return np.log([self.y.sum() / len(self.y)]) - self.offset
-        return np.log([self.y.sum()]) - softmax(self.offset)[1]  # events over total exposure
-
-    def seen(self) -> Array:
-        return np.array([np.ones(len(self.y), dtype=bool), self.y > 0])
-
-    def take(self, rows: slice) -> "Poisson":
-        offset = self.offset if isinstance(self.offset, float) else self.offset[rows]
-        return Poisson(self.y[rows], offset)
 
 
 @dataclass(frozen=True)
@@ -123,16 +125,16 @@ class Softmax:
     outcomes: int  # K
 
     def terms(self, scores: Array) -> Terms:
-        """L = Σ log h of the true class, the residuals, and hₐh_b for each pair of classes."""
+        """L = Σ log h of the true class. The residual is 1 − h for that class, −h for the rest."""
         z = with_class_0(scores)
         h, log_sum_exp = softmax(z)
-        true = np.ravel_multi_index((self.y, np.arange(len(self.y))), z.shape)  # places in z and h
+        true = self.y, np.arange(len(self.y))  # the row and column of each example's class
         residual = -h
-        residual.put(true, 0)
-        doubt = -residual.sum(axis=0)  # 1 − h for the true class, which could round to 0
-        residual.put(true, doubt)
+        residual[true] = 0
+        doubt = -residual.sum(axis=0)  # the other classes' h; 1 − h itself could round to 0
+        residual[true] = doubt
         near_perfect = doubt.max() < 0.5  # then z − log_sum_exp would lose the digits of log h
-        log_h = np.log1p(-doubt) if near_perfect else z.take(true) - log_sum_exp
+        log_h = np.log1p(-doubt) if near_perfect else z[true] - log_sum_exp
         return Terms(log_h.sum(), residual[1:], (h[a] * h[b] for a, b in pairs(self.outcomes)))
 
     def null_scores(self) -> Array:
@@ -160,8 +162,8 @@ def pairs(outcomes: int) -> Iterable[tuple[int, int]]:
     return combinations(range(outcomes), 2)
 
 
-def reported(family: Family) -> Array:
-    """The matrix that turns the rows of θ that are fitted into the rows that are reported.
+def to_all_classes(family: Family) -> Array:
+    """For softmax, the matrix that turns the K − 1 rows of θ into K. For the others it is 1.
 
     Softmax is unchanged by adding one vector to every class's weights. Of all those equal
     answers, the one that sums to 0 over the classes has the smallest penalty.

@@ -31,8 +31,17 @@ def polynomial_features(X: Any, degree: int) -> Any:
     place = {term: j for j, term in enumerate(terms)}
     phi = np.empty((m, width), order="F")
     phi[:, :n] = table.values
-    for term in terms[n:]:  # each is an earlier term times one more column
-        np.multiply(phi[:, place[term[:-1]]], phi[:, term[-1]], out=phi[:, place[term]])
+    try:
+        with np.errstate(over="raise"):
+            for term in terms[n:]:  # each is an earlier term times one more column
+                np.multiply(phi[:, place[term[:-1]]], phi[:, term[-1]], out=phi[:, place[term]])
+    except FloatingPointError:
+        raise FitError(
+            "out_of_range",
+            f"{_name(term, table.columns)} is too large for floating point. Rescale the columns, "
+            "or lower the degree.",
+            [table.columns[j] for j in sorted(set(term))],
+        ) from None
     if not hasattr(X, "iloc"):
         return phi
 

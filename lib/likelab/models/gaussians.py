@@ -20,7 +20,7 @@ SQRT_2_PI = math.sqrt(2 * math.pi)
 
 @dataclass(frozen=True, eq=False)
 class Mixture:
-    """p(x) = Σₖ πₖ N(x; μₖ, Σₖ)."""
+    """p(x) = Σ_z π_z N(x; μ_z, Σ_z), with k components z."""
 
     weights: Array  # π, (k,)
     means: Array  # (k, n)
@@ -57,11 +57,12 @@ class Bells(NamedTuple):
 def bells_of(weights: Array, means: Array, covariances: Array) -> Bells:
     A = np.linalg.cholesky(covariances)  # the triangle with AAᵀ = Σ
     half_log_det = np.log(SQRT_2_PI * A.diagonal(axis1=1, axis2=2)).sum(axis=1)  # of 2πΣ
-    return Bells(means[:, :, None], np.linalg.inv(A), (np.log(weights) - half_log_det)[:, None])
+    whiten = np.linalg.inv(A.mT).mT  # A⁻¹. This way up, inv swaps no rows, which could lose digits
+    return Bells(means[:, :, None], whiten, (np.log(weights) - half_log_det)[:, None])
 
 
 def log_joint(X: Array, bells: Bells) -> Array:
-    """log p(x, z), (k, m). Subtracting μ comes first: xᵀAx − 2μᵀAx + μᵀAμ would cancel."""
+    """log p(x, z), (k, m). Subtracting μ comes first: multiplied out, the terms would cancel."""
     D = bells.whiten @ (X - bells.means)
     distances = np.einsum("knm,knm->km", D, D)  # (x − μ)ᵀ Σ⁻¹ (x − μ)
     return bells.peak - 0.5 * distances
@@ -76,7 +77,8 @@ class Tally(NamedTuple):
     L: float = 0.0
 
 
-def e_step(bells: Bells, X: Array) -> Tally:
+def e_step_and_tally(bells: Bells, X: Array) -> Tally:
+    """The responsibilities Q of a block of points, summed up so that they need not be kept."""
     Q, log_density = softmax(log_joint(X, bells))
     return tally(X, Q, float(log_density.sum()))
 

@@ -1,7 +1,9 @@
 """The Hessian H, and its inverse (lesson 04).
 
-Newton's step and the standard errors both need (−H)⁻¹. It is held as a `root`: a matrix R with
-RRᵀ = (−H)⁻¹. A root is quicker to find than the inverse, and can be found to more digits.
+Newton's step and the standard errors both need (−H)⁻¹. It is held as its `root`, a kind of square
+root: a matrix R with RRᵀ = (−H)⁻¹. That is quicker to find than the inverse itself.
+
+A "gram" is a matrix XᵀWX, where W is diagonal and holds the variances of y.
 """
 
 import numpy as np
@@ -14,31 +16,36 @@ from likelab.models.penalty import Penalty
 MOST_INFLATION = 1e8  # inverting H loses about this factor of the 10¹⁶ that a float holds
 
 
-def curvature(grams: list[Array], outcomes: int, penalty: Penalty | None) -> Array:
-    """−H, from the matrix XᵀWX of each pair of outcomes. W holds the pair's variances."""
-    if outcomes == 2:
-        return grams[0] + penalty.on_classes * penalty.on_columns if penalty else grams[0]
+def minus_hessian(grams: list[Array], penalty: Penalty | None) -> Array:
+    """−H = XᵀWX + 2λD, when θ has one row."""
+    (gram,) = grams
+    return gram + penalty.on_classes * penalty.on_columns if penalty else gram
 
-    # For softmax, −H has a block for every two rows of θ.
-    rows, width = outcomes - 1, len(grams[0])
-    blocks = np.zeros((rows, width, rows, width))
+
+def softmax_minus_hessian(grams: list[Array], K: int, penalty: Penalty | None) -> Array:
+    """−H for K classes: a table of grams, with one for every two rows of θ.
+
+    For classes a and b the variance is −hₐh_b, and for a with itself it is hₐ(1 − hₐ). As 1 − hₐ
+    is the sum of the other classes' h, both can be made from a gram of hₐh_b for each pair.
+    """
+    width = len(grams[0])
+    table = np.zeros((K - 1, width, K - 1, width))  # class 0 has no row in θ, so a's row is a − 1
     if penalty:
-        np.multiply(penalty.on_classes[:, None, :, None], penalty.on_columns[:, None], out=blocks)
-    # The pair of classes a and b resists any change in the difference of their weights.
-    for (a, b), gram in zip(pairs(outcomes), grams):
-        blocks[b - 1, :, b - 1] += gram
-        if a > 0:  # class 0 has no row in θ
-            blocks[a - 1, :, a - 1] += gram
-            blocks[a - 1, :, b - 1] -= gram
-            blocks[b - 1, :, a - 1] -= gram
-    return blocks.reshape(rows * width, rows * width)
+        np.multiply(penalty.on_classes[:, None, :, None], penalty.on_columns[:, None], out=table)
+    for (a, b), gram in zip(pairs(K), grams):
+        table[b - 1, :, b - 1] += gram
+        if a > 0:
+            table[a - 1, :, a - 1] += gram
+            table[a - 1, :, b - 1] -= gram
+            table[b - 1, :, a - 1] -= gram
+    return table.reshape((K - 1) * width, -1)
 
 
 def inverse_root(C: Array) -> Array | None:
     """R with RRᵀ = C⁻¹, or None if too few of its digits would be right. C is overwritten."""
     diagonal = C.diagonal().copy()
-    # LAPACK's own routines: on a small C, NumPy's checks would take five times as long as the work.
-    U, failed = lapack.dpotrf(C.T, overwrite_a=True)  # Cholesky's triangle, with UᵀU = C
+    # These are the routines behind np.linalg, whose checks would take longer than a small C does.
+    U, failed = lapack.dpotrf(C.T, overwrite_a=True)  # Cholesky: a triangle with UᵀU = C
     if failed:
         return None
     R = lapack.dtrtri(U, overwrite_c=True)[0]  # U⁻¹
@@ -48,5 +55,5 @@ def inverse_root(C: Array) -> Array | None:
 
 
 def solve(root: Array, gradient: Array) -> Array:
-    """(−H)⁻¹∇L, which is Newton's step. It is shaped like θ, as the gradient is."""
-    return root.dot(gradient.ravel().dot(root)).reshape(gradient.shape)
+    """Newton's step, `np.linalg.solve(-H, gradient)`. It is shaped like θ, as the gradient is."""
+    return root.dot(root.T.dot(gradient.ravel())).reshape(gradient.shape)

@@ -1,19 +1,21 @@
 """Fit a Gaussian mixture with full covariances (lesson 10)."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
 import numpy as np
 
-from likelab.models.em import Parameters, Run, best_run
-from likelab.models.gaussians import Mixture, bells_of, e_step, in_blocks, m_step, merged
-from likelab.models.guards.collapse import has_collapsed, require_room, why_collapsed
+from likelab.models.em import Parameters, Run
+from likelab.models.gaussians import Mixture, bells_of, e_step_and_tally, in_blocks, m_step, merged
+from likelab.models.guards.collapse import has_collapsed, has_twins, require_room, why_collapsed
 from likelab.models.guards.inputs import Array, Table, read_examples, read_whole
 from likelab.models.guards.settings import read_settings
+from likelab.models.restarts import best_run
 from likelab.models.speed.cores import all_cores, combine
-from likelab.models.starts import broad_starts, clustered_starts, given_start
+from likelab.models.starts import broad_starts, clustered_starts, given_starts
 
 HISTORY = 200_000  # numbers kept for animation
 
@@ -23,7 +25,7 @@ class MixtureFit(Mixture):
     bic: float  # lower is better
     converged: bool  # False only if `steps` cut the run short
     iterations: int
-    history: tuple[Mixture, ...]  # the start and each iteration; of a long run, the first and last
+    history: tuple[Mixture, ...]  # the start and each iteration; a long run skips to its last
     trace: Array  # L at the start and after every iteration
 
 
@@ -47,12 +49,15 @@ def fit_gaussian_mixture(
     settings = read_settings(restarts, seed, steps, tol)
     model = MixtureModel(table, k)
     with np.errstate(all="ignore"), all_cores(k * table.values.size):
+        plans: Iterable[Iterable[Parameters]]
         if start is not None:
-            run = best_run(model, [given_start(start, model.X, k, model.origin)], settings)
+            plans = ([given] for given in given_starts(start, model.X, k, model.origin))
         else:
             draws = model.X, k, settings.restarts, np.random.default_rng(settings.seed)
-            run = best_run(model, clustered_starts(*draws), settings)
-            run = run or best_run(model, broad_starts(*draws), settings)
+            plans = [clustered_starts(*draws), broad_starts(*draws)]
+        for starts in plans:  # the second is tried only if every start of the first breaks
+            if run := best_run(model, starts, settings):
+                break
     if run is None:
         raise why_collapsed(table, k, started=start is not None)
     order = np.argsort(-run.parameters[0], kind="stable") if start is None else np.arange(k)
@@ -68,7 +73,8 @@ class MixtureModel:
         m, n = table.values.shape
         self.X, self.eps = np.array(table.values.T, dtype=float, order="C"), table.eps
         require_room(table, self.X, k)
-        # Moving the data towards 0, but never past it, removes an offset and loses no digit.
+        # The origin is the point nearest 0 in the box around the data. Measuring from there takes
+        # off any offset, and no number grows, so no digit is lost.
         self.origin = np.minimum(np.maximum(self.X.min(axis=1), 0), self.X.max(axis=1))
         self.X -= self.origin[:, None]
         self.blocks = in_blocks(self.X, k)
@@ -80,7 +86,7 @@ class MixtureModel:
             bells = bells_of(*parameters)
         except np.linalg.LinAlgError:  # a covariance has no width left
             return math.nan, parameters
-        points = combine(partial(e_step, bells), self.blocks, merged)
+        points = combine(partial(e_step_and_tally, bells), self.blocks, merged)
         return points.L, m_step(points, self.size)
 
     def pushed(self, now: Parameters, before: Parameters, momentum: float) -> Parameters:
@@ -89,12 +95,16 @@ class MixtureModel:
 
     def is_sound(self, parameters: Parameters, converged: bool) -> bool:
         weights, means, covariances = parameters
-        if converged and weights.min() * self.size < len(self.X) + 0.5:
-            return False  # it takes n + 1 points to span n dimensions
-        return not has_collapsed(means, covariances, self.origin, self.eps)
+        if has_collapsed(means, covariances, self.origin, self.eps):
+            return False
+        if not converged:
+            return True
+        enough = weights.min() * self.size > len(self.X) + 0.5  # n dimensions take n + 1 points
+        return enough and not has_twins(means, covariances)
 
 
 def _report(run: Run, table: Table, origin: Array, order: Array) -> MixtureFit:
+    """Put the components in order and the means back in place, in every frame at once."""
     shown = [*run.history[: len(run.trace) - 1], run.parameters]
     weights, means, covariances = (np.array(part)[:, order] for part in zip(*shown))
     Ls = [*run.trace[: len(shown) - 1], run.trace[-1]]

@@ -20,24 +20,15 @@ class Climb(NamedTuple):
 
 
 def climb(objective: Objective, here: Point, steps: int, tol: float) -> Climb:
-    """Take at most so many Newton steps, and stop at one that moves no score by more than `tol`.
-
-    That also proves that there is a maximum: where there is none, every step moves some score by
-    1 or more. The last step is taken too, which leaves an error of about tol² in the scores.
-    """
+    """Take Newton steps until one is too small to matter, or there have been so many."""
     for taken in range(steps):
         if here.root is None:
             return Climb(here, "stuck", taken)
         step = solve(here.root, here.gradient)
-        gain = np.vdot(step, here.gradient) / 2  # if L were a parabola
-
-        # The first test is free, and the second cannot pass without it.
-        nearly = gain <= gain_of_moving(tol, here.variance)
-        limit = max(tol, here.blur)
-        if nearly and objective.largest_move(here.theta, step, limit) <= limit:
-            top = here._replace(theta=here.theta + step, height=here.height + gain)
-            return Climb(top, "converged" if here.blur < MOST_BLUR else "stuck", taken + 1)
-
+        if is_last_step(objective, here, step, tol):
+            height = here.height + expected_gain(here, step)
+            final = here._replace(theta=here.theta + step, height=height)
+            return Climb(final, "converged" if here.blur < MOST_BLUR else "stuck", taken + 1)
         there = halved_step(objective, here, step)
         if there is None:
             return Climb(here, "stuck", taken + 1)
@@ -45,8 +36,25 @@ def climb(objective: Objective, here: Point, steps: int, tol: float) -> Climb:
     return Climb(here, "climbing", steps)
 
 
+def is_last_step(objective: Objective, here: Point, step: Array, tol: float) -> bool:
+    """Whether the step moves no score by more than `tol`, or than rounding errors could.
+
+    A small gain in L would not do: on separated data the gains shrink too, but every step goes on
+    moving some score by about 1. Taking the last step leaves an error of about tol² in the scores.
+    """
+    if not expected_gain(here, step) <= gain_of_moving(tol, here.variance):
+        return False  # this spares a look at every score
+    limit = max(tol, here.blur)
+    return objective.largest_move(here.theta, step, limit) <= limit
+
+
+def expected_gain(here: Point, step: Array) -> float:
+    """What a Newton step would gain if L were a parabola."""
+    return float(np.vdot(step, here.gradient)) / 2
+
+
 def gain_of_moving(distance: float, variance: float) -> float:
-    """The gain of a Newton step that moves every score by this distance."""
+    """The gain in L from a Newton step that moves every score by this distance."""
     return variance * distance**2 / 2
 
 

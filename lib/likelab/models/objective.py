@@ -13,7 +13,7 @@ import numpy as np
 
 from likelab.models.families import Family
 from likelab.models.guards.inputs import Array
-from likelab.models.hessian import curvature, inverse_root
+from likelab.models.hessian import inverse_root, minus_hessian, softmax_minus_hessian
 from likelab.models.penalty import Penalty
 from likelab.models.speed.cores import add_up, combine
 from likelab.models.speed.design import Block, split
@@ -44,6 +44,7 @@ class Objective:
 
     def at(self, theta: Array, hessian: bool = True) -> Point:
         """Everything that Newton's method needs at θ, from one pass over the examples."""
+        # The sum of derivatives(theta, hessian, block) over the blocks.
         height, gradient, *grams = add_up(partial(derivatives, theta, hessian), self.blocks)
         if self.penalty:
             cost, slope = self.penalty.at(theta)
@@ -51,8 +52,11 @@ class Objective:
         if not (hessian and math.isfinite(height)):
             return Point(theta, height, gradient)
         variance = sum(gram[0, 0] for gram in grams)  # the intercept's column is all ones
-        root = inverse_root(curvature(grams, self.family.outcomes, self.penalty))
-        return Point(theta, height, gradient, root, variance)
+        if self.family.outcomes > 2:
+            minus_H = softmax_minus_hessian(grams, self.family.outcomes, self.penalty)
+        else:
+            minus_H = minus_hessian(grams, self.penalty)
+        return Point(theta, height, gradient, inverse_root(minus_H), variance)
 
     def largest_move(self, theta: Array, step: Array, within: float = 0, unit: float = 50) -> float:
         """The most that a step changes a score. For scores beyond `unit`, it counts in proportion.
@@ -78,7 +82,7 @@ class Objective:
 def derivatives(theta: Array, hessian: bool, block: Block) -> Iterator[Any]:
     """For some of the examples: L, then its gradient, then the makings of its Hessian."""
     X = block.design()
-    L, residual, variances = block.family.terms(X.scores(theta))
+    L, residual, variances = block.family.terms(X.scores(theta))  # of the scores Xθ
     yield L
     yield X.weighted_sum(residual)  # Xᵀ(y − h)
     if hessian:

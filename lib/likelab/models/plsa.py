@@ -6,23 +6,25 @@ from typing import Any
 
 import numpy as np
 
-from likelab.models.em import Parameters, Run, best_run
+from likelab.models.em import Parameters, Run
 from likelab.models.errors import FitError, listing
 from likelab.models.guards.documents import read_documents
 from likelab.models.guards.inputs import Array, read_whole
 from likelab.models.guards.settings import Settings, read_settings
+from likelab.models.restarts import best_run
 from likelab.models.speed.cores import all_cores
 from likelab.models.speed.corpus import Corpus
 
 TINY = 1e-100  # added to expected counts, so that an empty document or unused word is not 0 / 0
-LIFT = 1e-5  # of the probability that each would have if all were equal
+LEAST_PUSH, MOST_PUSH = 0.85, 3  # factors by which momentum may multiply a probability
+RISING, LIFT = 1.001, 1e-5  # a probability that grew by this factor gets this part of an even share
 
 
 @dataclass(frozen=True, eq=False)
 class PlsaFit:
-    doc_topics: Array  # P(z|d), (documents, k)
+    doc_topics: Array  # P(z|d), (documents, k): the lesson's `weights`
     topics: Array  # P(w|z), (k, words)
-    weights: Array  # each topic's share of the tokens
+    weights: Array  # each topic's share of all the tokens
     log_likelihood: float  # Σ count × log P(w|d)
     columns: tuple[str, ...]  # the words
     converged: bool  # False only if `steps` cut the run short
@@ -81,9 +83,15 @@ class TopicModel:
         self.corpus, self.size = corpus, float(corpus.lengths.sum())
 
     def step(self, parameters: Parameters) -> tuple[float, Parameters]:
-        # The E-step gives expected counts of each topic; the M-step makes them probabilities.
-        L, by_document, by_word = self.corpus.expected_tokens(*parameters)
-        return L, (_normalize(by_document), _normalize(by_word))
+        """The E-step is the lesson's `expected_tokens`, which the corpus does in blocks:
+
+            r = counts / (doc_topics @ topics)
+            u, v = doc_topics * (r @ topics.T), topics * (doc_topics.T @ r)
+
+        The M-step turns those expected counts of each topic into probabilities.
+        """
+        L, u, v = self.corpus.expected_tokens(*parameters)
+        return L, (_normalize(u), _normalize(v))
 
     def pushed(self, now: Parameters, before: Parameters, momentum: float) -> Parameters:
         return tuple(_push(p, old, momentum) for p, old in zip(now, before))
@@ -106,13 +114,10 @@ def _push(p: Array, old: Array, momentum: float) -> Array:
     rising. So none is pushed far down, and one that is rising is lifted clear of 0.
     """
     factor = p / old
-    lift = (factor > 1.001) * (LIFT / p.shape[1])
-    factor *= momentum
-    factor += 1 - momentum
-    factor.clip(0.85, 3, out=factor)
-    factor *= p
-    factor += lift
-    return _normalize(factor)
+    pushed = (1 - momentum + momentum * factor).clip(LEAST_PUSH, MOST_PUSH) * p
+    moved = np.abs(p - old).sum() / len(p)  # the lift fades as the run settles
+    pushed += (factor > RISING) * (min(LIFT, moved**2) / p.shape[1])
+    return _normalize(pushed)
 
 
 def _report(run: Run, corpus: Corpus, words: tuple[str, ...], heaviest_first: bool) -> PlsaFit:

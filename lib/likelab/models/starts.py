@@ -27,9 +27,7 @@ def clustered_starts(
             means = totals / np.maximum(sizes, 1)[:, None]
         if (clusters := tuple(sorted(map(tuple, means.tolist())))) not in tried:
             tried.add(clusters)
-            tallies = (tally(x, Q) for x, Q in _nearest(X, means, scale))
-            points = reduce(merged, tallies)
-            yield m_step(points, points.N.sum())
+            yield _clusters(X, means, scale)
 
 
 def broad_starts(X: Array, k: int, count: int, rng: np.random.Generator) -> Iterator[Parameters]:
@@ -40,22 +38,37 @@ def broad_starts(X: Array, k: int, count: int, rng: np.random.Generator) -> Iter
             yield _around(means, X)
 
 
-def given_start(start: Any, X: Array, k: int, origin: Array) -> Parameters:
-    """The caller's start: means, or (weights, means, covariances), or an earlier fit."""
-    n = len(X)
+def given_starts(start: Any, X: Array, k: int, origin: Array) -> Iterator[Parameters]:
+    """The caller's start. Means alone get wide covariances, and as a second try narrow ones.
+
+    Wide components are the safer from collapse, but they merge if their means are close.
+    """
+    given = _read_start(start, k, len(X))
+    if len(given) == 3:
+        weights, means, covariances = given
+        yield weights / weights.sum(), means - origin, covariances
+        return
+    weights, means, covariances = _around(given[0] - origin, X)
+    yield weights, means, covariances
+    _, _, narrow = _clusters(X, means, scale=1 / np.sqrt(_variances(X)))
+    yield weights, means, narrow
+
+
+def _read_start(start: Any, k: int, n: int) -> Parameters:
+    """Means, or weights, means and covariances, which an earlier fit can give."""
     if isinstance(start, Mixture):
         start = start.weights, start.means, start.covariances
     try:
         whole = isinstance(start, tuple | list) and sum(map(np.size, start)) == k * (1 + n + n * n)
         if not whole:
-            return _around(_shaped(start, (k, n)) - origin, X)
+            return (_shaped(start, (k, n)),)
         weights, means, covariances = map(_shaped, start, [(k,), (k, n), (k, n, n)])
         np.linalg.cholesky(covariances)
         size = np.sqrt(covariances.diagonal(axis1=1, axis2=2))[:, None]
         if (weights > 0).all() and (
             np.abs(covariances - covariances.mT) < 1e-6 * size * size.mT
         ).all():
-            return weights / weights.sum(), means - origin, covariances
+            return weights, means, covariances
     except (TypeError, ValueError):
         pass
     raise FitError(
@@ -78,6 +91,12 @@ def _around(means: Array, X: Array) -> Parameters:
     return np.full(k, 1 / k), means, np.array([np.diag(_variances(X))] * k)
 
 
+def _clusters(X: Array, means: Array, scale: Array) -> Parameters:
+    """A component for the points that are nearest to each mean."""
+    points = reduce(merged, (tally(x, Q) for x, Q in _nearest(X, means, scale)))
+    return m_step(points, points.N.sum())
+
+
 def _variances(X: Array) -> Array:
     mean = X.mean(axis=1, keepdims=True)
     return np.sum([np.square(x - mean).sum(axis=1) for x in in_blocks(X, 1)], axis=0) / X.shape[1]
@@ -89,7 +108,7 @@ def _distances(x: Array, means: Array, scale: Array) -> Array:
 
 
 def _nearest(X: Array, means: Array, scale: Array) -> Iterator[tuple[Array, Array]]:
-    """Blocks of points, with responsibilities of 1 for the nearest mean and 0 for the others."""
+    """Blocks of points, with responsibilities of 1 for each nearest mean, and otherwise 0."""
     for x in in_blocks(X, len(means)):
         distances = _distances(x, means, scale)
         yield x, (distances == distances.min(axis=0)).astype(float)

@@ -86,7 +86,10 @@ def _row_basis(X: Array, l2: float) -> Basis | None:
 
 
 def _orthogonal_basis(X: Array, found: Dependence, l2: float) -> Basis:
-    """Centred columns of equal length at right angles to each other, none of them redundant."""
+    """Columns at right angles to each other, none of them redundant.
+
+    The angles are those of the rows as Scaling.balance weights them, with the penalty's beneath.
+    """
     T, unseen = _share_out(found, l2)
     P = triangle([np.sqrt(2 * l2) * T[1:]]) if l2 else T[:0]
     W = np.linalg.inv(triangle([np.vstack([found.R, P])]))

@@ -1,4 +1,4 @@
-"""The objective again, for a climb that got stuck: slower, but good for twice as many digits."""
+"""The objective again, for a climb that got stuck: slower, but it loses fewer digits."""
 
 import numpy as np
 from scipy.linalg import lapack
@@ -40,7 +40,7 @@ class CarefulObjective(Objective):
         row_of = np.eye(self.family.outcomes)[:, 1:]  # picks an outcome's row of θ
         A = [np.kron(row_of[b] - row_of[a], triangle(found)) for (a, b), found in triangles.items()]
         if self.penalty:
-            A.append(np.kron(self.penalty.rows, self.penalty.P))
+            A.append(np.kron(self.penalty.to_all_classes, self.penalty.P))
         U = triangle([np.vstack(A)])
         if not (U.shape[0] == U.shape[1] and np.isfinite(U).all() and U.diagonal().all()):
             return point

@@ -1,4 +1,4 @@
-"""Recognise a mixture whose likelihood has no maximum, and say why.
+"""Recognise a mixture that is not at a maximum of its likelihood, and say why.
 
 A component that shrinks onto a point, or onto a flat set of points, raises L without limit. A floor
 on the variances would hide that, and would make the answer depend on the units. X is (n, m).
@@ -10,6 +10,7 @@ from likelab.models.errors import FitError, listing
 from likelab.models.guards.columns import find_dependence, refuse_collinear
 from likelab.models.guards.inputs import Array, Table
 
+ALIKE = 0.01  # standard deviations
 THINNEST = 3e-7  # of width to length: a covariance holds their squares, to 16 digits at best
 
 
@@ -20,6 +21,17 @@ def has_collapsed(means: Array, covariances: Array, origin: Array, eps: Array) -
     spread = np.sqrt(covariances.diagonal(axis1=1, axis2=2))
     rounding = eps * np.abs(origin) + np.maximum(eps, 1e-13) * np.abs(means)
     return not (width > rounding + THINNEST * spread).all()
+
+
+def has_twins(means: Array, covariances: Array) -> bool:
+    """Whether two components are alike. EM has no way to part them, so it stalls short of a top."""
+    for z, (mean, covariance) in enumerate(zip(means[:-1], covariances)):
+        whiten = np.linalg.inv(np.linalg.cholesky(covariance).T)  # to this component's own units
+        near = np.abs((means[z + 1 :] - mean) @ whiten).max(axis=1) < ALIKE
+        for other in covariances[z + 1 :][near]:
+            if np.abs(whiten.T @ (other - covariance) @ whiten).max() < ALIKE:
+                return True
+    return False
 
 
 def require_room(table: Table, X: Array, k: int) -> None:
@@ -63,7 +75,9 @@ def why_collapsed(table: Table, k: int, started: bool) -> FitError:
     return FitError(
         "collapsed_component",
         f"From {'this' if started else 'every'} start, a component collapsed: it lost its points, "
-        "or shrank onto an outlier, repeated values or a flat set of points, where the likelihood "
-        f"grows without limit. {cure}, or remove outliers.{hint * bool(few_values)}",
+        "became a copy of another, or shrank onto an outlier, repeated values or a flat set of "
+        f"points, where the likelihood grows without limit. {cure}, or remove outliers."
+        + hint
+        * bool(few_values),
         few_values,
     )

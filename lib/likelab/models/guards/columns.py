@@ -51,7 +51,7 @@ class Dependence:
     """Standardised, and up to rounding, X[:, redundant] = [1, X[:, kept]] @ recipe."""
 
     scaling: Scaling
-    R: Array  # the triangle of [1, X[:, kept]]
+    R: Array  # the triangle of [1, X[:, kept]], balanced
     kept: Array
     redundant: Array
     recipe: Array

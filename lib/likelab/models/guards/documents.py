@@ -21,9 +21,7 @@ def read_documents(counts: Any) -> tuple[Any, tuple[str, ...]]:
             "wrong_shape", "counts needs a row for each document, a column for each word."
         )
     if hasattr(counts, "tocsr"):
-        from scipy.sparse import csr_array  # here, as dense counts may never need it
-
-        N, words = csr_array(counts), default_names(counts.shape[1])
+        N, words = _compressed(counts), default_names(counts.shape[1])
         values = N.data
         if not (np.isfinite(values).all() and (values >= 0).all()):  # find the rows to name
             require_finite(N.sum(axis=1), (), "counts")
@@ -38,6 +36,16 @@ def read_documents(counts: Any) -> tuple[Any, tuple[str, ...]]:
             "no_data", "Every count is 0, or next to it. Check how the words were counted."
         )
     return N, words
+
+
+def _compressed(counts: Any) -> Any:
+    from scipy.sparse import csr_array  # here, as dense counts may never need it
+
+    if getattr(counts, "has_canonical_format", False):
+        return csr_array(counts)
+    # A cell may be listed more than once, and its total may not fit in the counts' own type.
+    cells = counts.tocoo()
+    return csr_array((cells.data.astype(float), (cells.row, cells.col)), counts.shape)
 
 
 def _require_positive(lowest: Array) -> None:

@@ -20,7 +20,7 @@ SURE = 6  # a lead in score at which the fit has all but ruled an outcome out
 
 
 def refuse_separation(
-    table: Table, family: Family, basis: Basis, reached: Point, subject: str
+    table: Table, family: Family, basis: Basis, reached: Point, separated_what: str
 ) -> None:
     """Raise if there is an escape near the θ that was reached, or near the next step."""
     X, scaling, seen = table.values, Scaling.of(table.values), family.seen()
@@ -50,7 +50,7 @@ def refuse_separation(
             if escape is not None and escape[1].sum() + count >= 0.9 * decided.sum():
                 involved = few[1:] - 1
                 break
-    raise _error([table.columns[j] for j in involved], family, subject)
+    raise _error([table.columns[j] for j in involved], family, separated_what)
 
 
 def _leads(scores: Array, seen: Array) -> Array:
@@ -97,12 +97,12 @@ def _perpendicular(vector: Array, others: Array) -> Array:
     return vector
 
 
-def _error(names: list[str], family: Family, subject: str) -> FitError:
+def _error(names: list[str], family: Family, separated_what: str) -> FitError:
     culprit = listing(names) if len(names) == 1 else f"a combination of {listing(names)}"
     if isinstance(family, Poisson):
         fact = f"{culprit} picks out rows whose counts are all 0"
     else:
-        fact = f"{culprit} tells {subject} without error, in some rows or in all"
+        fact = f"{culprit} tells {separated_what} without error, in some rows or in all"
     return FitError(
         "separation",
         f"Separation: {fact}. The likelihood keeps rising as the weights grow, so it has no "

@@ -1,7 +1,7 @@
 """pLSA's E-step, a block of documents at a time, on dense or sparse counts.
 
-It is lesson 11's `expected_tokens`. With A = P(z|d) and B = P(w|z), the model is P = AB, and with
-R = counts / P the expected counts of each topic are A ∘ RBᵀ by document and B ∘ AᵀR by word.
+The formulas are in plsa.TopicModel.step. Here A is doc_topics, B is topics, N is the counts, P is
+their model AB, and R is N / P.
 """
 
 from typing import Any
@@ -35,18 +35,18 @@ class Corpus:
 
     def expected_tokens(self, A: Array, B: Array) -> tuple[float, Array, Array]:
         """L, and the expected counts of each topic: by document like A, and by word like B."""
-        by_document = np.empty(A.shape)
+        u = np.empty(A.shape)
         B = np.asfortranarray(B)  # keeps a word's topics together
 
         def in_block(block: DenseBlock | SparseBlock) -> tuple[float, Array]:
             L, R = block.ratios(A[block.docs], B)
-            by_document[block.docs] = R @ B.T
+            u[block.docs] = R @ B.T
             return L, R.T @ A[block.docs]
 
-        L, by_word = add_up(in_block, self.blocks)
-        by_document *= A
-        by_word *= B.T
-        return L, by_document, by_word.T
+        L, v = add_up(in_block, self.blocks)
+        u *= A
+        v *= B.T
+        return L, u, v.T
 
 
 class DenseBlock:

@@ -16,7 +16,7 @@ import numpy as np
 from likelab.models.families import softmax, with_class_0
 from likelab.models.guards.inputs import Array
 from likelab.models.hessian import inverse_root, solve
-from likelab.models.newton import climb, gain_of_moving, halved_step
+from likelab.models.newton import climb, expected_gain, gain_of_moving, halved_step
 from likelab.models.objective import Objective, Point
 from likelab.models.speed.cores import add_up
 from likelab.models.speed.design import Block
@@ -36,7 +36,7 @@ class Rough(NamedTuple):
     """A stand-in for the Hessian."""
 
     step: Callable[[Array], Array]  # from a gradient to roughly Newton's step
-    variance: float  # as in Point
+    variance: float  # roughly as in Point
 
 
 def is_costly(objective: Objective) -> bool:
@@ -67,7 +67,7 @@ def _approach(
     steps, age, renewals, last_gain = 0, 0, 0, 0.0
     while True:
         step = rough.step(here.gradient)
-        gain = np.vdot(step, here.gradient) / 2
+        gain = expected_gain(here, step)
         shrink = gain / last_gain if gain < last_gain else 1
         steps, age, last_gain = steps + 1, age + 1, gain
         if gain * shrink * margin <= gain_of_moving(tol, rough.variance):  # the next step's gain
@@ -110,7 +110,7 @@ def _from_a_sample(objective: Objective) -> tuple[Point, Rough] | None:
     rough = Rough(partial(solve, top.root / np.sqrt(EVERY)), top.variance * EVERY)
     here = objective.at(top.theta, hessian=False)
     # If the other rows call for a long step, the sample was not like them.
-    gain = np.vdot(rough.step(here.gradient), here.gradient) / 2
+    gain = expected_gain(here, rough.step(here.gradient))
     return (here, rough) if gain < gain_of_moving(0.5, rough.variance) else None
 
 

@@ -20,7 +20,8 @@ class WeightedLogs:
     """Σ N log P for fixed counts N, with one logarithm for every eight cells of equal count."""
 
     def __init__(self, N: Array) -> None:
-        key = np.minimum(np.ceil(N), 255).astype(np.uint8).ravel()  # bytes sort in linear time
+        # Sorting by count puts equal counts together. Bytes sort in linear time.
+        key = np.minimum(np.ceil(N, dtype=float), 255).astype(np.uint8).ravel()
         cells = np.argsort(key, kind="stable")[key.size - np.count_nonzero(key) :]
         cells = cells.astype(np.min_scalar_type(N.size))
         spare = len(cells) % 8
@@ -32,5 +33,9 @@ class WeightedLogs:
         self.counts = np.concatenate([counts[0, alike], N.take(self.singles)], dtype=float)
 
     def __call__(self, P: Array) -> float:
-        products = np.concatenate([P.take(self.eights).prod(axis=0), P.take(self.singles)])
-        return self.counts.dot(np.log(products))
+        eights = P.take(self.eights)
+        products = np.concatenate([eights.prod(axis=0), P.take(self.singles)])
+        logs = np.log(products)
+        if logs.min(initial=0) < -700:  # a product is too small for a float
+            logs[: eights.shape[1]] = np.log(eights).sum(axis=0)
+        return self.counts.dot(logs)
