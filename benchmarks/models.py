@@ -152,15 +152,23 @@ def large() -> Iterator[str]:
     yield from generated("logistic", [(20_000, 20), (10_000, 400)], ["correlated"])
 
 
+def wide() -> Iterator[str]:
+    for m, n in (100, 500), (300, 3000), (1000, 800):
+        X, y = regression_data("logistic", m, n, "correlated")
+        yield race(f"logistic, {m:,} × {n:,}, correlated, l2 = 1", "logistic", X, y, 1)
+
+
 def multiclass() -> Iterator[str]:
-    yield from generated("softmax one_vs_all", [(500, 4), (50_000, 20)], ["correlated"])
+    shapes = [(500, 4), (2000, 10), (50_000, 20)]
+    yield from generated("softmax one_vs_all", shapes, ["correlated"])
     table = data.load("digits").to_numpy()
     for kind in "softmax", "one_vs_all":
         yield race(f"{kind}, digits, l2 = 0.5", kind, table[:, :-1] / 16, table[:, -1], 0.5)
 
 
 def mixtures() -> Iterator[str]:
-    for m, n, k in (300, 2, 2), (5000, 4, 3), (20_000, 2, 5), (200_000, 2, 5), (50_000, 10, 8):
+    few = [(300, 2, 2), (3000, 7, 5), (5000, 4, 3)]
+    for m, n, k in *few, (20_000, 2, 5), (200_000, 2, 5), (50_000, 10, 8):
         rng = np.random.default_rng(m)
         means = 2 * rng.normal(size=(k, n))
         X = means[rng.integers(k, size=m)] + rng.normal(size=(m, n))
@@ -254,8 +262,27 @@ def topic_steps() -> Iterator[str]:
         yield row(work, ours, NMF_NAME, seconds(partial(peer.fit, counts)), size_of(counts))
 
 
+def growth() -> Iterator[str]:
+    """The peer is likelab, ten times over on a tenth of the rows. Linear time shows as 1×."""
+
+    def work(kind: str, m: int) -> tuple[Callable[[], Any], int]:
+        X, y = regression_data("poisson" if kind == "poisson" else "logistic", m, 20, "correlated")
+        if kind == "mixture":
+            X = X[:, :2].copy()
+            return partial(models.fit_gaussian_mixture, X, 3, start=X[:3], steps=5, tol=0), X.nbytes
+        if kind == "pLSA":
+            X = np.abs(X).round()
+            return partial(models.fit_plsa, X, 3, steps=5, tol=0), X.nbytes
+        return partial(getattr(models, f"fit_{kind}"), X, y), X.nbytes + y.nbytes
+
+    for kind in "logistic", "poisson", "mixture", "pLSA":
+        tenth, (whole, size) = seconds(work(kind, 200_000)[0]), work(kind, 2_000_000)
+        yield row(f"{kind}, 2,000,000 rows", whole, "itself on 200,000, × 10", 10 * tenth, size)
+
+
 def main() -> None:
-    sections = {s.__name__: s for s in (small, large, multiclass, mixtures, topics, topic_steps)}
+    every = small, large, wide, multiclass, mixtures, topics, topic_steps, growth
+    sections = {section.__name__: section for section in every}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sections", nargs="*", help=f"any of {', '.join(sections)}; all by default")
     parser.add_argument("--threads", type=int, help="for every library; all cores by default")

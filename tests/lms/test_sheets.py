@@ -11,6 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from likelab.classroom.export import Listed
+from likelab.classroom.lms.sheets import read_sheet
 from likelab.classroom.lms.tables import read_table
 from likelab.errors import LikelabError
 from lms_sheets import filled, grades, score
@@ -324,3 +325,13 @@ def test_names_are_read_in_the_sheets_encoding(tmp_path, name, encoding):
 def test_ids_that_went_through_pandas(tmp_path):
     sheet = canvas("Gradient ascent").replace("S1,1,", "S1,1.0,")
     assert grades(filled(tmp_path, sheet, ONE))[1] == "7.5"
+
+
+@pytest.mark.parametrize(
+    "written, shown",
+    [("King, Jr., Martin", "Martin King, Jr."), ("Ito, Ivy", "Ivy Ito"), ("Al Roe", "Al Roe")],
+)
+def test_a_suffix_stays_with_the_family_name(tmp_path, written, shown):
+    path = tmp_path / "sheet.csv"
+    path.write_text(f'Student,ID,SIS User ID,Section,Lab (77)\n"{written}",41,7,A,\n')
+    assert [student.name for student in read_sheet(path).students] == [shown]

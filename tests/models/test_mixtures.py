@@ -18,7 +18,7 @@ def assert_never_falls(trace):
     assert (np.diff(trace) >= -1e-12 * np.abs(trace[1:])).all()
 
 
-@pytest.mark.parametrize("m, n, k", [(80, 1, 2), (400, 3, 4), (9000, 6, 3), (250_000, 2, 5)])
+@pytest.mark.parametrize("m, n, k", [(80, 1, 2), (400, 3, 4), (9000, 7, 3), (250_000, 2, 5)])
 def test_each_step_is_scikit_learns(m, n, k):
     rng = np.random.default_rng(m)
     points = rng.normal(size=(m, n)) + 2 * np.sort(rng.integers(k, size=m))[:, None]
@@ -42,6 +42,12 @@ def test_em_never_lowers_the_likelihood(seed):
     assert_never_falls(fit.trace)
     assert_allclose([frame.log_density(X).sum() for frame in fit.history], fit.trace)
     assert fit.converged and fit.trace[-1] == fit.log_likelihood
+
+
+def test_numpys_settings_are_left_as_they_were():
+    before = np.getbufsize(), np.geterr()
+    fit_gaussian_mixture(X, 2)
+    assert (np.getbufsize(), np.geterr()) == before
 
 
 def test_the_seed_fixes_the_result_and_the_heaviest_comes_first():

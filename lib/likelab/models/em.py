@@ -73,7 +73,8 @@ def gain_left(trace: list[float]) -> float:
     """
     if len(trace) < 4:
         return math.inf
-    first, second, third = (after - before for before, after in zip(trace[-4:], trace[-3:]))
+    a, b, c, d = trace
+    first, second, third = b - a, c - b, d - c
     if third <= 0:
         return 0
     if not first > second > third:  # there is no telling

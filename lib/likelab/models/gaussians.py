@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
+from scipy.linalg import lapack
 
 from likelab.models.em import Parameters
 from likelab.models.families import softmax
@@ -55,16 +56,23 @@ class Bells(NamedTuple):
 
 
 def bells_of(weights: Array, means: Array, covariances: Array) -> Bells:
-    A = np.linalg.cholesky(covariances)  # the triangle with AAᵀ = Σ
-    half_log_det = np.log(SQRT_2_PI * A.diagonal(axis1=1, axis2=2)).sum(axis=1)  # of 2πΣ
-    whiten = np.linalg.inv(A.mT).mT  # A⁻¹. This way up, inv swaps no rows, which could lose digits
-    return Bells(means[:, :, None], whiten, (np.log(weights) - half_log_det)[:, None])
+    """A covariance with no width in some direction gets a bell of NaN."""
+    whiten = np.empty_like(covariances)
+    for z, covariance in enumerate(covariances):
+        A, failed = lapack.dpotrf(covariance, lower=True)  # Cholesky: a triangle with AAᵀ = Σ
+        whiten[z] = np.nan if failed else lapack.dtrtri(A, lower=True)[0]  # A⁻¹
+    # The product of A⁻¹'s diagonal is 1 / √det Σ.
+    log_height = np.log(whiten.diagonal(axis1=1, axis2=2) / SQRT_2_PI).sum(axis=1)
+    return Bells(means[:, :, None], whiten, (np.log(weights) + log_height)[:, None])
 
 
 def log_joint(X: Array, bells: Bells) -> Array:
     """log p(x, z), (k, m). Subtracting μ comes first: multiplied out, the terms would cancel."""
-    D = bells.whiten @ (X - bells.means)
-    distances = np.einsum("knm,knm->km", D, D)  # (x − μ)ᵀ Σ⁻¹ (x − μ)
+    # One array for both: two would be handed back to the system, and fetched again at every step.
+    D, Z = np.empty((2, len(bells.means), *X.shape))
+    np.subtract(X, bells.means, out=D)
+    np.matmul(bells.whiten, D, out=Z)
+    distances = np.einsum("knm,knm->km", Z, Z)  # (x − μ)ᵀ Σ⁻¹ (x − μ)
     return bells.peak - 0.5 * distances
 
 
@@ -85,10 +93,14 @@ def e_step_and_tally(bells: Bells, X: Array) -> Tally:
 
 def tally(X: Array, Q: Array, L: float = 0.0) -> Tally:
     N = Q.sum(axis=1, initial=1e-300)  # a component may have no share in these points
-    means = Q.dot(X.T) / N[:, None]
+    means = Q @ X.T / N[:, None]
     D = X - means[:, :, None]
     D *= np.sqrt(Q)[:, None, :]
-    return Tally(N, means, D @ D.mT, L)
+    if len(X) > 6:
+        scatter = np.array([d.dot(d.T) for d in D])
+    else:  # the same, but quicker in few dimensions
+        scatter = np.vecdot(D[:, :, None], D[:, None])
+    return Tally(N, means, scatter, L)
 
 
 def merged(a: Tally, b: Tally) -> Tally:
@@ -106,4 +118,4 @@ def m_step(points: Tally, m: float) -> Parameters:
 
 def in_blocks(X: Array, k: int) -> list[Array]:
     n, m = X.shape
-    return [X[:, points] for points in blocks(m, max(block_size(X.size, k * (2 * n + 1)), 64))]
+    return [X[:, points] for points in blocks(m, max(block_size(X.size, k * (2 * n + 3)), 64))]

@@ -49,6 +49,7 @@ def fit_gaussian_mixture(
     settings = read_settings(restarts, seed, steps, tol)
     model = MixtureModel(table, k)
     with np.errstate(all="ignore"), all_cores(k * table.values.size):
+        np.setbufsize(512)  # within this block, NumPy works on short rows without copying them
         plans: Iterable[Iterable[Parameters]]
         if start is not None:
             plans = ([given] for given in given_starts(start, model.X, k, model.origin))
@@ -82,11 +83,7 @@ class MixtureModel:
         self.frames = max(20, HISTORY // (k * (n + 1) ** 2 + 100))
 
     def step(self, parameters: Parameters) -> tuple[float, Parameters]:
-        try:
-            bells = bells_of(*parameters)
-        except np.linalg.LinAlgError:  # a covariance has no width left
-            return math.nan, parameters
-        points = combine(partial(e_step_and_tally, bells), self.blocks, merged)
+        points = combine(partial(e_step_and_tally, bells_of(*parameters)), self.blocks, merged)
         return points.L, m_step(points, self.size)
 
     def pushed(self, now: Parameters, before: Parameters, momentum: float) -> Parameters:
@@ -94,13 +91,13 @@ class MixtureModel:
         return weights / weights.sum(), means, covariances
 
     def is_sound(self, parameters: Parameters, converged: bool) -> bool:
-        weights, means, covariances = parameters
-        if has_collapsed(means, covariances, self.origin, self.eps):
+        bells, (weights, _, covariances) = bells_of(*parameters), parameters
+        if has_collapsed(bells, covariances, self.origin, self.eps):
             return False
         if not converged:
             return True
         enough = weights.min() * self.size > len(self.X) + 0.5  # n dimensions take n + 1 points
-        return enough and not has_twins(means, covariances)
+        return enough and not has_twins(bells, covariances)
 
 
 def _report(run: Run, table: Table, origin: Array, order: Array) -> MixtureFit:

@@ -18,6 +18,7 @@ IDENTIFIER = (
 _GIVEN = "(first|given)(name)?|forename|vorname|prénom|nombre|voornaam"
 _FAMILY = "(last|family)(name)?|surname|nachname|nom(defamille)?|apellidos?|achternaam"
 _GROUP = r".*(group|team)s?(name)?|gr(uppe|oupe|upo|uppo|oep|up|upa)|группа|小组|グループ"
+_NAME_COMMA = re.compile(r",(?!\s*(?:jr|sr|ii|iii|iv)\.?\s*,)", re.IGNORECASE)  # King, Jr., Martin
 _BLACKBOARD = re.compile(
     r"(?P<title>.*?)\s*\[[^\[\]:]+:\s*(?P<bound>[^\d\[\]]*)(?P<points>\d[\d.,]*)\s*"
     r"(?P<shown>[^\[\]]*)\]\s*(\|\s*(?P<id>\d+))?",
@@ -101,7 +102,7 @@ def _students(table: Table, lms_id: int | None, names: int | None = None) -> lis
     groups = [i for i, title in enumerate(header) if re.fullmatch(_GROUP, fold(title))]
     students = []
     for record in table.body:
-        last, _, first = record[names].partition(",")
+        last, first, *_ = *_NAME_COMMA.split(record[names], maxsplit=1), ""
         if record[family] or record[given]:
             first, last = record[given], record[family] or record[names]
         student = Student(

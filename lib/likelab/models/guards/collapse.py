@@ -7,6 +7,7 @@ on the variances would hide that, and would make the answer depend on the units.
 import numpy as np
 
 from likelab.models.errors import FitError, listing
+from likelab.models.gaussians import Bells
 from likelab.models.guards.columns import find_dependence, refuse_collinear
 from likelab.models.guards.inputs import Array, Table
 
@@ -14,22 +15,21 @@ ALIKE = 0.01  # standard deviations
 THINNEST = 3e-7  # of width to length: a covariance holds their squares, to 16 digits at best
 
 
-def has_collapsed(means: Array, covariances: Array, origin: Array, eps: Array) -> bool:
+def has_collapsed(bells: Bells, covariances: Array, origin: Array, eps: Array) -> bool:
     """Whether in some direction a component is no wider than the columns' rounding errors."""
     # Each column's standard deviation: first given the columns before it, and then alone.
-    width = np.linalg.cholesky(covariances).diagonal(axis1=1, axis2=2)
+    width = 1 / bells.whiten.diagonal(axis1=1, axis2=2)
     spread = np.sqrt(covariances.diagonal(axis1=1, axis2=2))
-    rounding = eps * np.abs(origin) + np.maximum(eps, 1e-13) * np.abs(means)
+    rounding = eps * np.abs(origin) + np.maximum(eps, 1e-13) * np.abs(bells.means[:, :, 0])
     return not (width > rounding + THINNEST * spread).all()
 
 
-def has_twins(means: Array, covariances: Array) -> bool:
+def has_twins(bells: Bells, covariances: Array) -> bool:
     """Whether two components are alike. EM has no way to part them, so it stalls short of a top."""
-    for z, (mean, covariance) in enumerate(zip(means[:-1], covariances)):
-        whiten = np.linalg.inv(np.linalg.cholesky(covariance).T)  # to this component's own units
-        near = np.abs((means[z + 1 :] - mean) @ whiten).max(axis=1) < ALIKE
-        for other in covariances[z + 1 :][near]:
-            if np.abs(whiten.T @ (other - covariance) @ whiten).max() < ALIKE:
+    for z, whiten in enumerate(bells.whiten[:-1]):  # compared in this component's own units
+        gaps = whiten @ (bells.means[z + 1 :] - bells.means[z])
+        for other in covariances[z + 1 :][np.abs(gaps).max(axis=(1, 2)) < ALIKE]:
+            if np.abs(whiten @ (other - covariances[z]) @ whiten.T).max() < ALIKE:
                 return True
     return False
 
