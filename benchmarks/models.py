@@ -234,7 +234,7 @@ def topic_race(counts: Any, k: int, seed: int) -> list[Callable[[], Any]]:
         return float(cells.data @ np.log(P))
 
     goal = min(L(*theirs()), L(*ours()))
-    tolerances = 10 ** (-np.arange(4, 13) / 2)
+    tolerances = 10 ** (-np.arange(2, 13) / 2)
     return [
         next(partial(solve, tol=tol) for tol in tolerances if L(*solve(tol=tol)) >= goal)
         for solve in (ours, theirs)

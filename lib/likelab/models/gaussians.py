@@ -14,7 +14,7 @@ from scipy.linalg import lapack
 from likelab.models.em import Parameters
 from likelab.models.families import softmax
 from likelab.models.guards.inputs import Array, read_like
-from likelab.models.speed.blocks import block_size, blocks
+from likelab.models.speed.blocks import MOST, block_size, blocks
 
 SQRT_2_PI = math.sqrt(2 * math.pi)
 
@@ -44,7 +44,7 @@ class Mixture:
     def _log_joint(self, X: Any) -> Array:
         X = np.ascontiguousarray(read_like(X, self.columns).T)
         bells = bells_of(self.weights, self.means, self.covariances)
-        return np.hstack([log_joint(x, bells) for x in in_blocks(X, len(self.weights)) or [X]])
+        return np.hstack([log_joint(x, bells) for x in in_blocks(X, len(self.weights))])
 
 
 class Bells(NamedTuple):
@@ -117,5 +117,9 @@ def m_step(points: Tally, m: float) -> Parameters:
 
 
 def in_blocks(X: Array, k: int) -> list[Array]:
+    """The points, in blocks. Each block costs many calls to NumPy, so a small X stays whole."""
     n, m = X.shape
-    return [X[:, points] for points in blocks(m, max(block_size(X.size, k * (2 * n + 3)), 64))]
+    per_point = k * (2 * n + 3)
+    if m * per_point <= MOST:
+        return [X]
+    return [X[:, points] for points in blocks(m, max(block_size(X.size, per_point), 64))]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -103,8 +104,13 @@ class TopicModel:
 def _normalize(counts: Array) -> Array:
     """Each row scaled to sum to 1, in place."""
     counts += TINY
-    counts *= 1 / counts.dot(np.ones(counts.shape[1]))[:, None]  # quicker than sum, on short rows
+    counts /= counts.dot(_ones(counts.shape[1]))  # the sums, but quicker on short rows
     return counts
+
+
+@lru_cache(maxsize=2)
+def _ones(rows: int) -> Array:
+    return np.ones((rows, 1))
 
 
 def _push(p: Array, old: Array, momentum: float) -> Array:
@@ -114,9 +120,9 @@ def _push(p: Array, old: Array, momentum: float) -> Array:
     rising. So none is pushed far down, and one that is rising is lifted clear of 0.
     """
     factor = p / old
-    pushed = (1 - momentum + momentum * factor).clip(LEAST_PUSH, MOST_PUSH) * p
-    moved = np.abs(p - old).sum() / len(p)  # the lift fades as the run settles
-    pushed += (factor > RISING) * (min(LIFT, moved**2) / p.shape[1])
+    pushed = p * np.minimum(np.maximum(1 - momentum + momentum * factor, LEAST_PUSH), MOST_PUSH)
+    moved = float(np.abs(p - old).sum()) / len(p)  # the lift fades as the run settles
+    pushed += np.where(factor > RISING, min(LIFT, moved**2) / p.shape[1], 0)
     return _normalize(pushed)
 
 

@@ -23,7 +23,8 @@ class WeightedLogs:
         # Sorting by count puts equal counts together. Bytes sort in linear time.
         key = np.minimum(np.ceil(N, dtype=float), 255).astype(np.uint8).ravel()
         cells = np.argsort(key, kind="stable")[key.size - np.count_nonzero(key) :]
-        cells = cells.astype(np.min_scalar_type(N.size))
+        if N.size > 2**15:  # shorter places save memory, but are a little slower to use
+            cells = cells.astype(np.min_scalar_type(N.size))
         spare = len(cells) % 8
         eights = cells[spare:].reshape(-1, 8).T
         counts = N.take(eights)
