@@ -96,7 +96,7 @@ def tally(X: Array, Q: Array, L: float = 0.0) -> Tally:
     means = Q @ X.T / N[:, None]
     D = X - means[:, :, None]
     D *= np.sqrt(Q)[:, None, :]
-    if len(X) > 6:
+    if len(X) >= 8:
         scatter = np.array([d.dot(d.T) for d in D])
     else:  # the same, but quicker in few dimensions
         scatter = np.vecdot(D[:, :, None], D[:, None])
