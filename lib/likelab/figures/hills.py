@@ -7,13 +7,14 @@ from matplotlib.axes import Axes
 from scipy.special import expit
 
 from likelab.figures.canvas import GREY, INK
+from likelab.models.speed.design import with_ones
 
 Span = tuple[float, float]
 
 
 def design(features: np.ndarray) -> np.ndarray:
     """A column of ones, and then the features."""
-    return np.insert(np.reshape(features, (len(features), -1)).astype(float), 0, 1, axis=1)
+    return with_ones(np.reshape(features, (len(features), -1)))
 
 
 def terms(scores: np.ndarray, y: np.ndarray) -> np.ndarray:

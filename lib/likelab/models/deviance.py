@@ -61,10 +61,10 @@ def binomial_measures(best: Estimate) -> dict[str, Any]:
     def measure(family: Binomial, z: Array) -> list[float]:
         assert family.trials is not None
         trials, successes, failures = family.trials, family.y, family.trials - family.y
+        log_n = np.log(trials)
 
         def deviance(z: Array) -> float:
             log_h, log_rest = -np.logaddexp(0, -z), -np.logaddexp(0, z)  # log h, log(1 − h)
-            log_n = np.log(trials)
             return _deviance(successes, log_n + log_h) + _deviance(failures, log_n + log_rest)
 
         saturated = _saturated(successes) + _saturated(failures) - _saturated(trials)

@@ -32,10 +32,11 @@ def clustered_starts(
 
 def broad_starts(X: Array, k: int, count: int, rng: np.random.Generator) -> Iterator[Parameters]:
     """Means at random points. Unlike k-means, this is not drawn to outliers."""
+    variances = _variances(X)
     for _ in range(count):
         means = X[:, rng.choice(X.shape[1], k, replace=False)].T
         if len(np.unique(means, axis=0)) == k:  # identical components would stay identical
-            yield _around(means, X)
+            yield _around(means, variances)
 
 
 def given_starts(start: Any, X: Array, k: int, origin: Array) -> Iterator[Parameters]:
@@ -48,9 +49,10 @@ def given_starts(start: Any, X: Array, k: int, origin: Array) -> Iterator[Parame
         weights, means, covariances = given
         yield weights / weights.sum(), means - origin, covariances
         return
-    weights, means, covariances = _around(given[0] - origin, X)
+    variances = _variances(X)
+    weights, means, covariances = _around(given[0] - origin, variances)
     yield weights, means, covariances
-    _, _, narrow = _clusters(X, means, scale=1 / np.sqrt(_variances(X)))
+    _, _, narrow = _clusters(X, means, scale=1 / np.sqrt(variances))
     yield weights, means, narrow
 
 
@@ -85,10 +87,10 @@ def _shaped(values: Any, shape: tuple[int, ...]) -> Array:
     return array.reshape(shape)
 
 
-def _around(means: Array, X: Array) -> Parameters:
+def _around(means: Array, variances: Array) -> Parameters:
     """Equal components, each as wide as the data in every column."""
     k = len(means)
-    return np.full(k, 1 / k), means, np.array([np.diag(_variances(X))] * k)
+    return np.full(k, 1 / k), means, np.array([np.diag(variances)] * k)
 
 
 def _clusters(X: Array, means: Array, scale: Array) -> Parameters:

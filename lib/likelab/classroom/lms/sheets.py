@@ -102,7 +102,8 @@ def _students(table: Table, lms_id: int | None, names: int | None = None) -> lis
     groups = [i for i, title in enumerate(header) if re.fullmatch(_GROUP, fold(title))]
     students = []
     for record in table.body:
-        last, first, *_ = *_NAME_COMMA.split(record[names], maxsplit=1), ""
+        last, *after_comma = _NAME_COMMA.split(record[names], maxsplit=1)
+        first = "".join(after_comma)
         if record[family] or record[given]:
             first, last = record[given], record[family] or record[names]
         student = Student(

@@ -72,12 +72,11 @@ def why_collapsed(table: Table, k: int, started: bool) -> FitError:
     few_values = [c for c, x in zip(table.columns, table.values.T) if len(np.unique(x)) <= 2 * k]
     cure = "Try another start, lower k" if started else "Lower k, try more restarts"
     hint = f" Columns with few distinct values invite this: {listing(few_values)}."
+    cure += ", or remove outliers." + (hint if few_values else "")
     return FitError(
         "collapsed_component",
         f"From {'this' if started else 'every'} start, a component collapsed: it lost its points, "
         "became a copy of another, or shrank onto an outlier, repeated values or a flat set of "
-        f"points, where the likelihood grows without limit. {cure}, or remove outliers."
-        + hint
-        * bool(few_values),
+        f"points, where the likelihood grows without limit. {cure}",
         few_values,
     )

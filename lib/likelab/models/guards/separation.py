@@ -15,6 +15,7 @@ from likelab.models.guards.columns import Scaling
 from likelab.models.guards.inputs import EPS, Array, Table
 from likelab.models.hessian import solve
 from likelab.models.objective import Point
+from likelab.models.speed.design import ImpliedOnes
 
 SURE = 6  # a lead in score at which the fit has all but ruled an outcome out
 
@@ -28,7 +29,7 @@ def refuse_separation(
     guesses = [theta]
     if reached.root is not None:
         guesses.append(basis.restore(solve(reached.root, reached.gradient)))
-    scores = theta[:, 1:] @ X.T + theta[:, :1]
+    scores = ImpliedOnes(X).scores(theta)
     doubtful = _leads(scores + (family.offset if isinstance(family, Poisson) else 0), seen) < SURE
     S = scaling.balance(X)
     rounding = EPS * np.r_[64, 64 + np.abs(scaling.centre) / scaling.spread]

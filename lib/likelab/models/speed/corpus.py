@@ -79,7 +79,8 @@ class SparseBlock:
         from scipy.sparse import csr_array  # here, as crowded counts never need it
 
         if isinstance(N, np.ndarray):
-            N, starts = (part := csr_array(N[docs].astype(float))), part.indptr
+            N = csr_array(N[docs].astype(float))
+            starts = N.indptr
         else:
             starts = N.indptr[docs.start : docs.stop + 1]
         cells = slice(starts[0], starts[-1])

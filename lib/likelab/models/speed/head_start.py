@@ -51,8 +51,9 @@ def head_start(objective: Objective, tol: float) -> Start | None:
     if not is_costly(objective):
         return None
     cheap = objective.family.outcomes > 3  # with fewer classes, the real Hessian is as cheap
-    if found := _afresh(objective, objective.null_theta(), cheap):
-        return _approach(objective, *found, tol, cheap_renewals=CHEAP_RENEWALS * cheap)
+    null = objective.at(objective.null_theta(), hessian=not cheap)
+    if rough := _class_by_class(objective, null.theta) if cheap else _exact(null):
+        return _approach(objective, null, rough, tol, cheap_renewals=CHEAP_RENEWALS * cheap)
     return None
 
 
@@ -79,10 +80,14 @@ def _approach(
         if age <= patience or shrink < 0.3:
             here, rough = there, _corrected(rough, here, there)
             continue
-        found = renewals < RENEWALS and _afresh(objective, there.theta, renewals < cheap_renewals)
-        if not found:
+        renewed = None
+        if renewals < cheap_renewals:
+            renewed = _class_by_class(objective, there.theta)
+        elif renewals < RENEWALS:
+            renewed = _exact(objective.at(there.theta))
+        if renewed is None:
             return Start(there.theta, steps)
-        (here, rough), age, renewals = found, 0, renewals + 1
+        here, rough, age, renewals = there, renewed, 0, renewals + 1
 
 
 def _corrected(rough: Rough, here: Point, there: Point) -> Rough:
@@ -114,15 +119,9 @@ def _from_a_sample(objective: Objective) -> tuple[Point, Rough] | None:
     return (here, rough) if gain < gain_of_moving(0.5, rough.variance) else None
 
 
-def _afresh(objective: Objective, theta: Array, cheap: bool) -> tuple[Point, Rough] | None:
-    """The point at θ, with a new Hessian: the real one, or a cheap one."""
-    point = objective.at(theta, hessian=not cheap)
-    if cheap:
-        rough = _class_by_class(objective, theta)
-        return (point, rough) if rough else None
-    if point.root is None:
-        return None
-    return point, Rough(partial(solve, point.root), point.variance)
+def _exact(point: Point) -> Rough | None:
+    """The real Hessian at a point, if it can be trusted."""
+    return None if point.root is None else Rough(partial(solve, point.root), point.variance)
 
 
 def _class_by_class(objective: Objective, theta: Array) -> Rough | None:
