@@ -6,7 +6,7 @@ import statsmodels.api as sm
 from scipy import special, stats
 from sklearn.metrics import log_loss
 
-from course_tools import lesson, solved
+from course_tools import ROOT, lesson, solved
 
 
 def test_answers_agree_with_scipy_and_statsmodels():
@@ -58,3 +58,12 @@ def test_the_notes_are_right_only_where_the_weights_sum_to_zero(theta, agree):
     given = np.array(theta, float), names["X"], names["y"]
     gap = names["log_likelihood_from_notes"](*given) - names["log_likelihood"](*given)
     assert (abs(gap) < 1e-6) == agree
+
+
+def test_numbers_in_the_question_on_one_confident_miss():
+    text = (ROOT / "solutions" / "02-likelihood" / "lesson.md").read_text(encoding="utf-8")
+    gain, miss = np.log(0.99 / 0.9), np.log(0.9 / 1e-6)
+    cautious, bold = 100 * np.log(0.9), 99 * np.log(0.99) + np.log(1e-6)
+    assert f"= {gain:.3f}, or {99 * gain:.1f} in all" in text
+    assert f"log(0.9/0.000001) = {miss:.1f}" in text
+    assert f"−{-cautious:.1f} for the cautious model and −{-bold:.1f} for the bold" in text
