@@ -14,7 +14,7 @@ from scipy.linalg import lapack
 from likelab.models.em import Parameters
 from likelab.models.families import softmax
 from likelab.models.guards.inputs import Array, read_like
-from likelab.models.speed.blocks import MOST, block_size, blocks
+from likelab.models.speed.points import in_blocks, outer_sums, transposed
 
 SQRT_2_PI = math.sqrt(2 * math.pi)
 
@@ -42,7 +42,7 @@ class Mixture:
         return softmax(self._log_joint(X))[1]
 
     def _log_joint(self, X: Any) -> Array:
-        X = np.ascontiguousarray(read_like(X, self.columns).T)
+        X = transposed(read_like(X, self.columns))
         bells = bells_of(self.weights, self.means, self.covariances)
         return np.hstack([log_joint(x, bells) for x in in_blocks(X, len(self.weights))])
 
@@ -72,8 +72,8 @@ def log_joint(X: Array, bells: Bells) -> Array:
     D, Z = np.empty((2, len(bells.means), *X.shape))
     np.subtract(X, bells.means, out=D)
     np.matmul(bells.whiten, D, out=Z)
-    distances = np.einsum("knm,knm->km", Z, Z)  # (x − μ)ᵀ Σ⁻¹ (x − μ)
-    return bells.peak - 0.5 * distances
+    minus_half = np.full(len(X), -0.5)
+    return bells.peak + minus_half @ np.square(Z, out=Z)  # ‖Z‖² = (x − μ)ᵀ Σ⁻¹ (x − μ)
 
 
 class Tally(NamedTuple):
@@ -87,20 +87,17 @@ class Tally(NamedTuple):
 
 def e_step_and_tally(bells: Bells, X: Array) -> Tally:
     """The responsibilities Q of a block of points, summed up so that they need not be kept."""
+    X = X.astype(float, copy=False)
     Q, log_density = softmax(log_joint(X, bells))
     return tally(X, Q, float(log_density.sum()))
 
 
 def tally(X: Array, Q: Array, L: float = 0.0) -> Tally:
     N = Q.sum(axis=1, initial=1e-300)  # a component may have no share in these points
-    means = Q @ X.T / N[:, None]
+    means = np.vecdot(Q[:, None], X) / N[:, None]
     D = X - means[:, :, None]
     D *= np.sqrt(Q)[:, None, :]
-    if len(X) >= 8:
-        scatter = np.array([d.dot(d.T) for d in D])
-    else:  # the same, but quicker in few dimensions
-        scatter = np.vecdot(D[:, :, None], D[:, None])
-    return Tally(N, means, scatter, L)
+    return Tally(N, means, outer_sums(D), L)
 
 
 def merged(a: Tally, b: Tally) -> Tally:
@@ -114,12 +111,3 @@ def merged(a: Tally, b: Tally) -> Tally:
 def m_step(points: Tally, m: float) -> Parameters:
     """Weights, means and covariances, from the tally of all m points."""
     return points.N / m, points.means, points.scatter / points.N[:, None, None]
-
-
-def in_blocks(X: Array, k: int) -> list[Array]:
-    """The points, in blocks. Each block costs many calls to NumPy, so a small X stays whole."""
-    n, m = X.shape
-    per_point = k * (2 * n + 3)
-    if m * per_point <= MOST:
-        return [X]
-    return [X[:, points] for points in blocks(m, max(block_size(X.size, per_point), 64))]

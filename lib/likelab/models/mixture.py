@@ -9,12 +9,13 @@ from typing import Any
 import numpy as np
 
 from likelab.models.em import Parameters, Run
-from likelab.models.gaussians import Mixture, bells_of, e_step_and_tally, in_blocks, m_step, merged
+from likelab.models.gaussians import Mixture, bells_of, e_step_and_tally, m_step, merged
 from likelab.models.guards.collapse import has_collapsed, has_twins, require_room, why_collapsed
 from likelab.models.guards.inputs import Array, Table, read_examples, read_whole
 from likelab.models.guards.settings import read_settings
 from likelab.models.restarts import best_run
 from likelab.models.speed.cores import all_cores, combine
+from likelab.models.speed.points import in_blocks, transposed
 from likelab.models.starts import broad_starts, clustered_starts, given_starts
 
 HISTORY = 200_000  # numbers kept for animation
@@ -72,12 +73,14 @@ class MixtureModel:
 
     def __init__(self, table: Table, k: int) -> None:
         m, n = table.values.shape
-        self.X, self.eps = np.array(table.values.T, dtype=float, order="C"), table.eps
-        require_room(table, self.X, k)
-        # The origin is the point nearest 0 in the box around the data. Measuring from there takes
-        # off any offset, and no number grows, so no digit is lost.
-        self.origin = np.minimum(np.maximum(self.X.min(axis=1), 0), self.X.max(axis=1))
-        self.X -= self.origin[:, None]
+        self.X, self.eps = transposed(table.values), table.eps
+        low, high = self.X.min(axis=1).astype(float), self.X.max(axis=1).astype(float)
+        require_room(table, high - low, k)
+        self.origin = np.zeros(n)
+        if self.X.dtype == float:  # narrower numbers leave digits to spare
+            # Measuring from the point nearest 0 in the box around the data takes off any offset.
+            self.origin = np.minimum(np.maximum(low, 0), high)
+            self.X -= self.origin[:, None]
         self.blocks = in_blocks(self.X, k)
         self.size: float = m
         self.frames = max(20, HISTORY // (k * (n + 1) ** 2 + 100))

@@ -1,15 +1,16 @@
 """Where EM starts for a Gaussian mixture. X is (n, m), as in gaussians.py."""
 
 from collections.abc import Iterator
-from functools import reduce
 from typing import Any
 
 import numpy as np
 
 from likelab.models.em import Parameters
 from likelab.models.errors import FitError
-from likelab.models.gaussians import Mixture, in_blocks, m_step, merged, tally
+from likelab.models.gaussians import Mixture, m_step, merged, tally
 from likelab.models.guards.inputs import Array
+from likelab.models.speed.cores import add_up, combine
+from likelab.models.speed.points import in_blocks
 
 K_MEANS_STEPS = 4
 
@@ -22,9 +23,7 @@ def clustered_starts(
     for _ in range(count):
         means = _spread_out(X, k, scale, rng)
         for _ in range(K_MEANS_STEPS):
-            sums = [(Q.sum(axis=1), Q @ x.T) for x, Q in _nearest(X, means, scale)]
-            sizes, totals = (sum(column) for column in zip(*sums))
-            means = totals / np.maximum(sizes, 1)[:, None]
+            means = _centroids(X, means, scale)
         if (clusters := tuple(sorted(map(tuple, means.tolist())))) not in tried:
             tried.add(clusters)
             yield _clusters(X, means, scale)
@@ -34,7 +33,7 @@ def broad_starts(X: Array, k: int, count: int, rng: np.random.Generator) -> Iter
     """Means at random points. Unlike k-means, this is not drawn to outliers."""
     variances = _variances(X)
     for _ in range(count):
-        means = X[:, rng.choice(X.shape[1], k, replace=False)].T
+        means = X[:, rng.choice(X.shape[1], k, replace=False)].T.astype(float)
         if len(np.unique(means, axis=0)) == k:  # identical components would stay identical
             yield _around(means, variances)
 
@@ -95,12 +94,25 @@ def _around(means: Array, variances: Array) -> Parameters:
 
 def _clusters(X: Array, means: Array, scale: Array) -> Parameters:
     """A component for the points that are nearest to each mean."""
-    points = reduce(merged, (tally(x, Q) for x, Q in _nearest(X, means, scale)))
+    points = combine(
+        lambda x: tally(x, _nearest(x, means, scale)), in_blocks(X, len(means)), merged
+    )
     return m_step(points, points.N.sum())
 
 
+def _centroids(X: Array, means: Array, scale: Array) -> Array:
+    """A step of k-means: each mean goes to the middle of the points that are nearest to it."""
+
+    def in_block(x: Array) -> tuple[Array, Array]:
+        Q = _nearest(x, means, scale)
+        return Q.sum(axis=1), Q @ x.T
+
+    sizes, totals = add_up(in_block, in_blocks(X, len(means)))
+    return totals / np.maximum(sizes, 1)[:, None]
+
+
 def _variances(X: Array) -> Array:
-    mean = X.mean(axis=1, keepdims=True)
+    mean = X.mean(axis=1, dtype=float, keepdims=True)
     return np.sum([np.square(x - mean).sum(axis=1) for x in in_blocks(X, 1)], axis=0) / X.shape[1]
 
 
@@ -109,22 +121,21 @@ def _distances(x: Array, means: Array, scale: Array) -> Array:
     return np.einsum("knm,knm->km", away, away)
 
 
-def _nearest(X: Array, means: Array, scale: Array) -> Iterator[tuple[Array, Array]]:
-    """Blocks of points, with responsibilities of 1 for each nearest mean, and otherwise 0."""
-    for x in in_blocks(X, len(means)):
-        distances = _distances(x, means, scale)
-        yield x, (distances == distances.min(axis=0)).astype(float)
+def _nearest(x: Array, means: Array, scale: Array) -> Array:
+    """Responsibilities of 1 for each point's nearest mean, and otherwise 0."""
+    distances = _distances(x, means, scale)
+    return (distances == distances.min(axis=0)).astype(float)
 
 
 def _spread_out(X: Array, k: int, scale: Array, rng: np.random.Generator) -> Array:
     """k-means++: draw each mean with a chance that grows with its distance from those before."""
-    means, pieces = [X[:, rng.integers(X.shape[1])]], in_blocks(X, 1)
+    means, pieces = [X[:, rng.integers(X.shape[1])].astype(float)], in_blocks(X, 1)
     distances = [np.full(x.shape[1], np.inf, dtype=np.float32) for x in pieces]
     for _ in range(k - 1):
         for x, near in zip(pieces, distances):
             np.minimum(near, _distances(x, means[-1][None], scale)[0], out=near)
         block = _draw(np.array([near.sum() for near in distances]), rng)
-        means.append(pieces[block][:, _draw(distances[block], rng)])
+        means.append(pieces[block][:, _draw(distances[block], rng)].astype(float))
     return np.array(means)
 
 

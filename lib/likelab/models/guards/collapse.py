@@ -1,7 +1,7 @@
 """Recognise a mixture that is not at a maximum of its likelihood, and say why.
 
 A component that shrinks onto a point, or onto a flat set of points, raises L without limit. A floor
-on the variances would hide that, and would make the answer depend on the units. X is (n, m).
+on the variances would hide that, and would make the answer depend on the units.
 """
 
 import numpy as np
@@ -34,14 +34,14 @@ def has_twins(bells: Bells, covariances: Array) -> bool:
     return False
 
 
-def require_room(table: Table, X: Array, k: int) -> None:
-    """Refuse what can be seen to have no answer before any run."""
-    n, m = X.shape
+def require_room(table: Table, extent: Array, k: int) -> None:
+    """Refuse what can be seen to have no answer before any run. `extent` is each column's range."""
+    m, n = table.values.shape
     if n == 0:
         raise FitError("no_data", "X has no columns. Give at least one.")
     needed, distinct = k * (n + 1), set[tuple[float, ...]]()
-    for first in range(0, m, needed + 100):  # nearly always, the first few points settle it
-        distinct.update(map(tuple, X[:, first : first + needed + 100].T.tolist()))
+    for first in range(0, m, 2 * needed):  # nearly always, the first few points settle it
+        distinct.update(map(tuple, table.values[first : first + 2 * needed].tolist()))
         if len(distinct) >= needed:
             break
     else:
@@ -51,7 +51,6 @@ def require_room(table: Table, X: Array, k: int) -> None:
             f"{'s' * (n > 1)} needs {n + 1}, so k = {k} needs {needed}. Lower k, use fewer "
             "columns, or add data.",
         )
-    extent = X.max(axis=1) - X.min(axis=1)
     if not extent.all():
         refuse_collinear(table, find_dependence(table.values, table.eps))
     if names := [c for c, size in zip(table.columns, extent) if not 1e-140 < size < 1e140]:

@@ -2,6 +2,7 @@
 needs no more memory for a million rows than for a hundred thousand."""
 
 FEWEST, MOST = 150_000, 450_000  # numbers in hand for one block
+FLOOR = 600_000  # numbers in hand that any fit may have, however small its input: under 5 MB
 
 
 def blocks(m: int, size: int) -> list[slice]:
