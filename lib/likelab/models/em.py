@@ -10,7 +10,8 @@ At heart it is the lessons' loop, where a model's `step` is an E-step and an M-s
 
 import math
 from collections.abc import Iterator
-from typing import Protocol
+from itertools import count
+from typing import NamedTuple, Protocol
 
 from likelab.models.guards.inputs import Array
 
@@ -21,47 +22,55 @@ STRIDE = 5  # with momentum, gains are uneven, and are judged over this many ite
 FAIR_TRIAL = 25  # iterations before a run can be given up as too slow
 
 
+class Iterate(NamedTuple):
+    parameters: Parameters
+    L: float  # at those parameters
+    improved: Parameters  # what an E-step and an M-step make of them
+
+
 class Model(Protocol):
     """What EM needs from a model and its data."""
 
     size: float  # the number of points, or of tokens
-    plain_steps: int  # iterations before momentum sets in
+    plain_steps: int  # iterations before momentum sets in, at least 1
     frames: int  # iterations to remember, for animation
 
     def step(self, parameters: Parameters) -> tuple[float, Parameters]:
         """An E-step and an M-step: L at these parameters (NaN if it has none), and the next."""
 
-    def pushed(self, now: Parameters, before: Parameters, momentum: float) -> Parameters:
-        """Parameters further along the way from `before` to `now`, by this share of it."""
+    def pushed(self, here: Iterate, earlier: Parameters, momentum: float) -> Parameters:
+        """`here.improved`, carried on by a share of two moves that led to it.
+
+        One is EM's own, from `here.parameters`. The other is from EM's `earlier` result.
+        """
 
     def is_sound(self, parameters: Parameters, converged: bool) -> bool:
         """Whether they can be given as an answer."""
 
 
-def iterates(
-    model: Model, parameters: Parameters, plain_steps: float
-) -> Iterator[tuple[Parameters, float]]:
-    """The start, and the parameters after each iteration, with their L. It ends only if it breaks.
+def iterates(model: Model, start: Parameters, plain_steps: float) -> Iterator[Iterate]:
+    """The start, and where each iteration leads.
 
-    EM often takes many short steps the same way. So after `plain_steps`, each step is pushed on by
-    a growing share of the one before. A push that does not raise L is dropped, so L never falls.
+    EM often takes many short steps the same way. So after `plain_steps`, each step is pushed on,
+    harder and harder. A push that does not raise L is dropped, so L never falls.
     """
-    L, following = model.step(parameters)
-    now, last_L, steps, streak = parameters, L, 0, 0
-    # EM never lowers L. If L falls, or is not a number, rounding errors have taken over.
-    while math.isfinite(L) and last_L - NOISE * (abs(L) + model.size) < L:
-        yield parameters, L
-        before, now, last_L, steps = now, following, L, steps + 1
-        if steps > plain_steps:
-            streak += 1
-            momentum = streak / (streak + 3)  # grows from ¼ towards 1
-            parameters = model.pushed(now, before, momentum)
-            L, following = model.step(parameters)
-            if last_L < L < math.inf:
-                continue
-            streak //= 4  # it overshot: take the plain step, and build up again
-        parameters = now
-        L, following = model.step(parameters)
+
+    def at(parameters: Parameters) -> Iterate:
+        return Iterate(parameters, *model.step(parameters))
+
+    here, earlier, streak = at(start), start, 0
+    for steps in count():
+        yield here
+        if steps < plain_steps:
+            here, earlier = at(here.improved), here.improved
+            continue
+        streak += 1
+        momentum = streak / (streak + 3)  # grows from ¼ towards 1
+        pushed, earlier = model.pushed(here, earlier, momentum), here.improved
+        there = at(pushed)
+        if not here.L < there.L < math.inf:  # it overshot: take the plain step, and build up again
+            there, streak = at(here.improved), streak // 4
+        here = there
 
 
 def gain_left(trace: list[float]) -> float:
@@ -104,12 +113,17 @@ class Run:
             self.converged = gain_left(last_four) < tol * self.model.size
             if self.converged or len(self.trace) > steps or self._is_behind(rival, steps):
                 return True
-            if (iterate := next(self.iterates, None)) is None:
+            self.parameters, L = next(self.iterates)[:2]
+            if self._has_broken(L):
                 return False
-            self.parameters, L = iterate
             self.trace.append(L)
             if len(self.history) < self.model.frames:
                 self.history.append(self.parameters)
+
+    def _has_broken(self, L: float) -> bool:
+        """EM never lowers L. If it falls, or is not a number, rounding errors have taken over."""
+        last = self.trace[-1] if self.trace else L
+        return not (math.isfinite(L) and L > last - NOISE * (abs(L) + self.model.size))
 
     def _is_behind(self, rival: float, steps: int) -> bool:
         if len(self.trace) <= FAIR_TRIAL:

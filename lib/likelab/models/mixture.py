@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from likelab.models.em import Parameters, Run
+from likelab.models.em import Iterate, Parameters, Run
 from likelab.models.gaussians import Mixture, bells_of, e_step_and_tally, m_step, merged
 from likelab.models.guards.collapse import has_collapsed, has_twins, require_room, why_collapsed
 from likelab.models.guards.inputs import Array, Table, read_examples, read_whole
@@ -89,8 +89,9 @@ class MixtureModel:
         points = combine(partial(e_step_and_tally, bells_of(*parameters)), self.blocks, merged)
         return points.L, m_step(points, self.size)
 
-    def pushed(self, now: Parameters, before: Parameters, momentum: float) -> Parameters:
-        weights, means, covariances = (a + momentum * (a - b) for a, b in zip(now, before))
+    def pushed(self, here: Iterate, earlier: Parameters, momentum: float) -> Parameters:
+        parts = zip(here.improved, here.parameters, earlier)
+        weights, means, covariances = (p + momentum * ((p - a) + (p - b)) for p, a, b in parts)
         return weights / weights.sum(), means, covariances
 
     def is_sound(self, parameters: Parameters, converged: bool) -> bool:

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from likelab.models.em import Parameters, Run
+from likelab.models.em import Iterate, Parameters, Run
 from likelab.models.errors import FitError, listing
 from likelab.models.guards.documents import read_documents
 from likelab.models.guards.inputs import Array, read_whole
@@ -18,7 +18,7 @@ from likelab.models.speed.corpus import Corpus
 
 TINY = 1e-100  # added to expected counts, so that an empty document or unused word is not 0 / 0
 LEAST_PUSH, MOST_PUSH = 0.85, 3  # factors by which momentum may multiply a probability
-RISING, LIFT = 1.001, 1e-5  # a probability that grew by this factor gets this part of an even share
+RISING, LIFT = 1.001, 0.01  # a probability that grew by this factor gets this part of an even share
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,7 +78,7 @@ def fit_plsa(
 class TopicModel:
     """An em.Model whose parameters are doc_topics, P(z|d), and topics, P(w|z)."""
 
-    plain_steps, frames = 0, 0
+    plain_steps, frames = 1, 0
 
     def __init__(self, corpus: Corpus) -> None:
         self.corpus, self.size = corpus, float(corpus.lengths.sum())
@@ -94,8 +94,9 @@ class TopicModel:
         L, u, v = self.corpus.expected_tokens(*parameters)
         return L, (_normalize(u), _normalize(v))
 
-    def pushed(self, now: Parameters, before: Parameters, momentum: float) -> Parameters:
-        return tuple(_push(p, old, momentum) for p, old in zip(now, before))
+    def pushed(self, here: Iterate, earlier: Parameters, momentum: float) -> Parameters:
+        parts = zip(here.improved, here.parameters, earlier)
+        return tuple(_push(p, a, b, momentum) for p, a, b in parts)
 
     def is_sound(self, parameters: Parameters, converged: bool) -> bool:
         return True  # L is never above 0, so nothing can collapse
@@ -113,16 +114,18 @@ def _ones(rows: int) -> Array:
     return np.ones((rows, 1))
 
 
-def _push(p: Array, old: Array, momentum: float) -> Array:
-    """EM multiplies each probability by a factor, so momentum is a share of the last factor.
+def _push(p: Array, given: Array, earlier: Array, momentum: float) -> Array:
+    """EM multiplies each probability by a factor, so the two moves are measured as factors.
 
     A probability near 0 takes thousands of such steps to come back, while L seems to have stopped
     rising. So none is pushed far down, and one that is rising is lifted clear of 0.
     """
-    factor = p / old
-    pushed = p * np.minimum(np.maximum(1 - momentum + momentum * factor, LEAST_PUSH), MOST_PUSH)
-    moved = float(np.abs(p - old).sum()) / len(p)  # the lift fades as the run settles
-    pushed += np.where(factor > RISING, min(LIFT, moved**2) / p.shape[1], 0)
+    moved = float(np.abs(p - earlier).sum()) / len(p)
+    lift = min(LIFT, moved**2) / p.shape[1]  # it fades as the run settles
+    growth = p / earlier
+    factor = 1 + momentum * (growth + p / given - 2)
+    pushed = p * np.minimum(np.maximum(factor, LEAST_PUSH), MOST_PUSH)
+    pushed += lift * (growth > RISING)
     return _normalize(pushed)
 
 

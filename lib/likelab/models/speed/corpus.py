@@ -93,6 +93,7 @@ class SparseBlock:
         for cells in blocks(len(P), max(FEWEST // (4 * len(B)), 256)):
             rows, columns = A.take(docs[cells], axis=0), B.T.take(self.words[cells], axis=0)
             np.einsum("ck,ck->c", rows, columns, out=P[cells])
+            del rows, columns
         L = np.dot(self.counts, np.log(P))
         R = np.divide(self.counts, P, out=P)
         return L, self.matrix((R, self.words, self.starts), (len(A), B.shape[1]))
