@@ -11,7 +11,7 @@ from threadpoolctl import threadpool_limits
 
 from likelab import models
 from likelab.models import estimate, objective
-from model_oracles import KINDS, fit, problem
+from model_oracles import KINDS, fit, problem, refusal
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -143,9 +143,36 @@ def test_a_regression_needs_less_than_twice_its_input(kind, change):
     assert_within_twice(X.nbytes, lambda: fit(kind, X, y))
 
 
-@pytest.mark.parametrize("m, n", [(500_000, 1), (40_000, 10)])
-def test_a_mixture_needs_less_than_twice_its_input(m, n):
+@pytest.mark.parametrize("m, n", [(300_000, 1), (150_000, 3)])
+def test_proving_separation_needs_less_than_twice_the_input(m, n):
     X = np.random.default_rng(0).normal(size=(m, n))
+    y = (X[:, -1] > 0).astype(int)
+
+    def work():
+        assert refusal("separation", models.fit_logistic, X, y).columns == (f"x{n}",)
+
+    assert_within_twice(X.nbytes + y.nbytes, work)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_rare_category_in_the_last_block_is_found_to_separate(kind):
+    X, y = problem(kind, m=40_000, n=4)
+    X[:, 2], X[-3:, 2], y[-3:] = 0, 1, 0
+    assert refusal("separation", fit, kind, X, y).columns == ("x3",)
+    y[-3:] = np.arange(3) % (y.max() + 1)  # now those rows have several outcomes
+    assert abs(np.atleast_2d(fit(kind, X, y).coef)[:, 2]).max() < 10
+
+
+def test_a_wide_table_needs_less_than_twice_its_input():
+    X, y = problem("logistic", m=200, n=4000)
+    assert_within_twice(X.nbytes, lambda: fit("logistic", X, y, l2=1))
+    ours = fit("logistic", X, y, l2=1)
+    assert_allclose((y - ours.predict_proba(X)) @ X, 2 * ours.coef, atol=1e-6)
+
+
+@pytest.mark.parametrize("m, n, dtype", [(500_000, 1, "f8"), (40_000, 10, "f8"), (10**5, 8, "f4")])
+def test_a_mixture_needs_less_than_twice_its_input(m, n, dtype):
+    X = np.random.default_rng(0).normal(size=(m, n)).astype(dtype)
     assert_within_twice(X.nbytes, lambda: fit_any("mixture", X, None))
 
 

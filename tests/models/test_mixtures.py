@@ -18,7 +18,9 @@ def assert_never_falls(trace):
     assert (np.diff(trace) >= -1e-12 * np.abs(trace[1:])).all()
 
 
-@pytest.mark.parametrize("m, n, k", [(80, 1, 2), (400, 3, 4), (9000, 8, 3), (250_000, 2, 5)])
+@pytest.mark.parametrize(
+    "m, n, k", [(80, 1, 2), (400, 3, 4), (2500, 6, 2), (9000, 8, 3), (250_000, 2, 5)]
+)
 def test_each_step_is_scikit_learns(m, n, k):
     rng = np.random.default_rng(m)
     points = rng.normal(size=(m, n)) + 2 * np.sort(rng.integers(k, size=m))[:, None]

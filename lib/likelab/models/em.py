@@ -123,7 +123,7 @@ class Run:
     def _has_broken(self, L: float) -> bool:
         """EM never lowers L. If it falls, or is not a number, rounding errors have taken over."""
         last = self.trace[-1] if self.trace else L
-        return not (math.isfinite(L) and L > last - NOISE * (abs(L) + self.model.size))
+        return not (math.isfinite(L) and last - NOISE * (abs(L) + self.model.size) < L)
 
     def _is_behind(self, rival: float, steps: int) -> bool:
         if len(self.trace) <= FAIR_TRIAL:

@@ -128,13 +128,12 @@ class Softmax:
         """L = Σ log h of the true class. The residual is 1 − h for that class, −h for the rest."""
         z = with_class_0(scores)
         h, log_sum_exp = softmax(z)
-        true = self.y, np.arange(len(self.y))  # the row and column of each example's class
-        residual = -h
-        residual[true] = 0
-        doubt = -residual.sum(axis=0)  # the other classes' h; 1 − h itself could round to 0
-        residual[true] = doubt
+        true = self.seen()  # each example's class, one-hot
+        wrong = h * ~true
+        doubt = wrong.sum(axis=0)  # 1 − h of the true class, which could itself round to 0
+        residual = true * doubt - wrong
         near_perfect = doubt.max() < 0.5  # then z − log_sum_exp would lose the digits of log h
-        log_h = np.log1p(-doubt) if near_perfect else z[true] - log_sum_exp
+        log_h = np.log1p(-doubt) if near_perfect else (true * z).sum(axis=0) - log_sum_exp
         return Terms(log_h.sum(), residual[1:], (h[a] * h[b] for a, b in pairs(self.outcomes)))
 
     def null_scores(self) -> Array:

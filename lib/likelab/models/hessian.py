@@ -19,7 +19,9 @@ MOST_INFLATION = 1e8  # inverting H loses about this factor of the 10¹⁶ that 
 def minus_hessian(grams: list[Array], penalty: Penalty | None) -> Array:
     """−H = XᵀWX + 2λD, when θ has one row."""
     (gram,) = grams
-    return gram + penalty.on_classes * penalty.on_columns if penalty else gram
+    if penalty:
+        gram += penalty.on_classes * penalty.on_columns()
+    return gram
 
 
 def softmax_minus_hessian(grams: list[Array], K: int, penalty: Penalty | None) -> Array:
@@ -31,7 +33,7 @@ def softmax_minus_hessian(grams: list[Array], K: int, penalty: Penalty | None) -
     width = len(grams[0])
     table = np.zeros((K - 1, width, K - 1, width))  # class 0 has no row in θ, so a's row is a − 1
     if penalty:
-        np.multiply(penalty.on_classes[:, None, :, None], penalty.on_columns[:, None], out=table)
+        np.multiply(penalty.on_classes[:, None, :, None], penalty.on_columns()[:, None], out=table)
     for (a, b), gram in zip(pairs(K), grams):
         table[b - 1, :, b - 1] += gram
         if a > 0:

@@ -24,16 +24,16 @@ class Penalty:
     to_all_classes: Array  # see families.py
 
     @cached_property
-    def on_columns(self) -> Array:
-        """PᵀP, the penalty's Hessian for one row of θ."""
-        return np.diag(self.P**2) if self.P.ndim == 1 else self.P.T @ self.P
-
-    @cached_property
     def on_classes(self) -> Array:
         """How it ties the rows of θ together. Except for softmax, this is just 1."""
         return self.to_all_classes.T @ self.to_all_classes
 
+    def on_columns(self) -> Array:
+        """PᵀP, the penalty's Hessian for one row of θ."""
+        return np.diag(self.P**2) if self.P.ndim == 1 else self.P.T @ self.P
+
     def at(self, theta: Array) -> tuple[float, Array]:
         """The penalty and its gradient."""
-        gradient = self.on_classes.dot(theta).dot(self.on_columns)
+        tied = self.on_classes.dot(theta)
+        gradient = tied * self.P**2 if self.P.ndim == 1 else tied @ self.P.T @ self.P
         return float(np.vdot(theta, gradient)) / 2, gradient

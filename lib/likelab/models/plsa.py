@@ -58,13 +58,12 @@ def fit_plsa(
     Otherwise there are `restarts`, and the heaviest topic comes first. `steps` cuts the run
     short. `tol` is the gain in L, for each token, that is not worth having.
     """
-    (counts, words), k = read_documents(counts), read_whole(k, "k")
+    corpus, k = Corpus(*read_documents(counts)), read_whole(k, "k")
     settings = read_settings(restarts, seed, steps, tol)
-    corpus = Corpus(counts)
     _refuse_too_many_topics(corpus, k)
-    shapes = [(len(corpus.lengths), k), (k, len(words))]
+    shapes = [(len(corpus.lengths), k), (k, len(corpus.words))]
     starts = _random_starts(shapes, settings) if start is None else [_given_start(start, shapes)]
-    with np.errstate(all="ignore"), all_cores(len(corpus.lengths) * len(words)):
+    with np.errstate(all="ignore"), all_cores(len(corpus.lengths) * len(corpus.words)):
         run = best_run(TopicModel(corpus), starts, settings)
     if run is None:
         raise FitError(
@@ -72,7 +71,7 @@ def fit_plsa(
             "Some word that occurs has a probability too near 0 to compute with. Check the start "
             "for zeros, and the counts for wild values.",
         )
-    return _report(run, corpus, words, heaviest_first=start is None)
+    return _report(run, corpus, heaviest_first=start is None)
 
 
 class TopicModel:
@@ -129,7 +128,7 @@ def _push(p: Array, given: Array, earlier: Array, momentum: float) -> Array:
     return _normalize(pushed)
 
 
-def _report(run: Run, corpus: Corpus, words: tuple[str, ...], heaviest_first: bool) -> PlsaFit:
+def _report(run: Run, corpus: Corpus, heaviest_first: bool) -> PlsaFit:
     doc_topics, topics = run.parameters
     weights = corpus.lengths @ doc_topics / corpus.lengths.sum()
     if len(run.trace) > 1:
@@ -141,7 +140,7 @@ def _report(run: Run, corpus: Corpus, words: tuple[str, ...], heaviest_first: bo
         topics=topics[order],
         weights=weights[order],
         log_likelihood=float(run.trace[-1]),
-        columns=words,
+        columns=corpus.words,
         converged=run.converged,
         iterations=len(run.trace) - 1,
         trace=np.array(run.trace),

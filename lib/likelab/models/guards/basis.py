@@ -13,6 +13,7 @@ from likelab.models.guards.inputs import EPS, Array, Table
 from likelab.models.guards.matrices import lengths, triangle
 from likelab.models.hessian import inverse_root
 from likelab.models.speed.blocks import block_size, blocks
+from likelab.models.speed.cores import add_up, each
 
 
 @dataclass(frozen=True)
@@ -38,9 +39,12 @@ class Basis:
         if self.T is None:
             return np.array([lengths(R) for R in roots])
         share = 1 - 1 / len(rows) if len(rows) > 1 else 1  # weights that sum to 0 vary less
-        parts = [self.T[some] for some in blocks(len(self.T), 512)]
-        seen = [np.concatenate([lengths(part @ R) for part in parts]) for R in roots]
-        return np.hypot(seen, np.sqrt(share) * self.unseen)
+        parts = [self.T[some] for some in blocks(len(self.T), 256)]
+
+        def seen(R: Array) -> Array:
+            return np.concatenate(each(lambda part: lengths(part @ R), parts))
+
+        return np.hypot([seen(R) for R in roots], np.sqrt(share) * self.unseen)
 
 
 def bases(table: Table, family: Family, l2: float) -> Iterator[Basis]:
@@ -69,18 +73,25 @@ def _row_basis(X: Array, l2: float) -> Basis | None:
     A part of coef at right angles to every centred row would add to the penalty and change no
     score. So coef = Qt, where the m − 1 columns of Q are at right angles and span those rows.
     """
-    (m, n), centre = X.shape, X.mean(axis=0, dtype=float)
-    D = X - centre
-    centre += (rest := D.mean(axis=0))  # what rounding left of a large offset
-    D -= rest
-    products = D @ D.T
+    m, n = X.shape
+    centre, rest, T = X.mean(axis=0, dtype=float), np.empty(n), np.zeros((n + 1, m))
+    Q, pieces = T[1:, 1:], blocks(n, block_size(X.size, 2 * m))
+
+    def centre_into_T(columns: slice) -> list[Array]:
+        D = np.subtract(X[:, columns].T, centre[columns, None], out=T[1:][columns])
+        rest[columns] = D.mean(axis=1)  # what rounding left of a large offset
+        D -= rest[columns, None]
+        return [D.T @ D]
+
+    (products,) = add_up(centre_into_T, pieces)
     root = inverse_root(products[1:, 1:].copy()) if m > 1 else None  # row 0 is minus their sum
     if root is None:
         return None
-    T = np.zeros((n + 1, m))
-    Q = np.matmul(D[1:].T, root, out=T[1:, 1:])
+
+    each(lambda columns: np.matmul(Q[columns], root, out=Q[columns]), pieces)
+    centre += rest
+    T[:, 0] = 0
     T[0, 0], T[0, 1:] = 1, -centre @ Q
-    del D
     unseen = _unseen(Q, centre, tied=np.arange(n)) / np.sqrt(2 * l2)
     return Basis(products[:, 1:] @ root, _on_coef(m - 1, l2), T, unseen)
 

@@ -7,6 +7,7 @@ import math
 import numbers
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -31,6 +32,7 @@ class Table:
     eps: Array  # each column's relative rounding error, which is larger if it came as float32
 
 
+@lru_cache(maxsize=8)
 def default_names(n: int) -> tuple[str, ...]:
     return tuple(f"x{j}" for j in range(1, n + 1))
 
@@ -52,11 +54,11 @@ def read_table(X: Any, what: str = "X") -> Table:
             )
         raw = raw[:, None] if raw.ndim == 1 else raw
         columns = tuple(map(str, getattr(X, "columns", default_names(raw.shape[1]))))
-        dtypes = [raw.dtype] * raw.shape[1]
+        dtypes = [raw.dtype]  # the same for every column
         values = raw if _fits_a_float(raw.dtype) else as_floats(raw, columns, what)
     require_finite(values, columns, what)
     sizes = [getattr(dtype, "itemsize", 8) if dtype.kind == "f" else 8 for dtype in dtypes]
-    return Table(values, columns, np.array([_EPS[min(size, 8)] for size in sizes]))
+    return Table(values, columns, np.full(len(columns), [_EPS[min(size, 8)] for size in sizes]))
 
 
 def read_examples(X: Any, what: str = "X") -> Table:

@@ -6,6 +6,8 @@ Newton's method runs off in roughly such a direction. Here that is made exact an
 row, so data are refused only with a proof, and large weights alone are never enough.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from likelab.models.errors import FitError, listing
@@ -15,43 +17,68 @@ from likelab.models.guards.columns import Scaling
 from likelab.models.guards.inputs import EPS, Array, Table
 from likelab.models.hessian import solve
 from likelab.models.objective import Point
-from likelab.models.speed.design import ImpliedOnes
+from likelab.models.speed.design import Block, split
 
 SURE = 6  # a lead in score at which the fit has all but ruled an outcome out
+
+
+class Rows(NamedTuple):
+    """A block of examples. `seen` and `doubtful` have a row for each outcome."""
+
+    S: Array  # X, as Scaling.balance makes it
+    seen: Array
+    doubtful: Array | bool  # whether the fit has yet to rule the outcome out
+
+    def on(self, few: Array | None) -> "Rows":
+        """With a few of the columns. The fit used them all, so it is no guide to what is sure."""
+        return self if few is None else Rows(self.S[:, few] / self.S[:, :1], self.seen, True)
+
+
+class Objection(NamedTuple):
+    """A row in which some direction lowers an outcome that was seen, against a rival."""
+
+    rank: tuple[bool, float]  # the lowest is met first
+    tie: Array  # a direction at right angles to this one leaves the two level
 
 
 def refuse_separation(
     table: Table, family: Family, basis: Basis, reached: Point, separated_what: str
 ) -> None:
     """Raise if there is an escape near the θ that was reached, or near the next step."""
-    X, scaling, seen = table.values, Scaling.of(table.values), family.seen()
+    X, scaling = table.values, Scaling.of(table.values)
     theta = basis.restore(reached.theta)
     guesses = [theta]
     if reached.root is not None:
         guesses.append(basis.restore(solve(reached.root, reached.gradient)))
-    scores = ImpliedOnes(X).scores(theta)
-    doubtful = _leads(scores + (family.offset if isinstance(family, Poisson) else 0), seen) < SURE
-    S = scaling.balance(X)
+    pieces = [_rows(block, scaling, theta) for block in split(X, family)]
     rounding = EPS * np.r_[64, 64 + np.abs(scaling.centre) / scaling.spread]
     for guess in guesses:
         scaled = np.c_[guess[:, 0] + guess[:, 1:] @ scaling.centre, guess[:, 1:] * scaling.spread]
-        if escape := _find_escape(S, seen, doubtful, scaled, rounding):
-            break
-    else:
-        return
+        direction, decided = _find_escape(pieces, scaled, rounding)
+        if decided:
+            involved = _culprits(pieces, direction, decided, rounding)
+            raise _error([table.columns[j] for j in involved], family, separated_what)
 
-    direction, decided = escape
-    share = np.abs(direction[:, 1:]).max(axis=0) * np.sqrt(np.vecdot(S.T, S.T))[1:]
+
+def _rows(block: Block, scaling: Scaling, theta: Array) -> Rows:
+    X, family = block.design(), block.family
+    scores = X.scores(theta) + (family.offset if isinstance(family, Poisson) else 0)
+    seen = family.seen()
+    return Rows(scaling.balance(X.whole()[:, 1:]), seen, _leads(scores, seen) < SURE)
+
+
+def _culprits(pieces: list[Rows], direction: Array, decided: int, rounding: Array) -> Array:
+    """The columns that an escape uses, or a few of them that decide nearly as many rows."""
+    sizes = np.sqrt(sum(np.vecdot(rows.S.T, rows.S.T) for rows in pieces))
+    share = (np.abs(direction).max(axis=0) * sizes)[1:]
     involved = np.flatnonzero(share > 1e-7 * share.max())
-    if len(involved) == X.shape[1] or decided.mean() > 0.5:  # perhaps a few columns do as well
+    if len(involved) == len(share) or decided > sum(len(rows.S) for rows in pieces) / 2:
         for count in range(1, min(len(involved), 4)):
             few = np.r_[0, np.sort(np.argsort(-share)[:count]) + 1]
-            part, everywhere = S[:, few] / S[:, :1], np.ones_like(seen)
-            escape = _find_escape(part, seen, everywhere, direction[:, few], rounding[few])
-            if escape is not None and escape[1].sum() + count >= 0.9 * decided.sum():
-                involved = few[1:] - 1
-                break
-    raise _error([table.columns[j] for j in involved], family, separated_what)
+            _, by_few = _find_escape(pieces, direction[:, few], rounding[few], few)
+            if by_few and by_few + count >= 0.9 * decided:
+                return few[1:] - 1
+    return involved
 
 
 def _leads(scores: Array, seen: Array) -> Array:
@@ -61,33 +88,44 @@ def _leads(scores: Array, seen: Array) -> Array:
 
 
 def _find_escape(
-    S: Array, seen: Array, doubtful: Array, guess: Array, rounding: Array
-) -> tuple[Array, Array] | None:
-    """An escape and the rows that it decides, or None.
+    pieces: list[Rows], guess: Array, rounding: Array, few: Array | None = None
+) -> tuple[Array, int]:
+    """An escape and the number of rows that it decides, which is 0 if none was found.
 
-    While some row objects, turn the direction just enough to make that row a tie. Rows that the
-    fit is in doubt about go first: they are where the outcomes overlap, so they must be ties.
+    While some row objects, turn the direction just enough to make that row a tie.
     """
-    direction, ties = guess.ravel(), np.zeros((guess.size, guess.size))
+    direction, ties = guess, np.zeros((guess.size, guess.size))
     for count in range(guess.size):
-        direction = _perpendicular(direction, ties[:count])
-        weights = direction.reshape(guess.shape)
-        scores = weights @ S.T
-        leads, noise = _leads(scores, seen), (np.abs(weights) @ rounding).sum()
+        direction = _perpendicular(direction.ravel(), ties[:count]).reshape(guess.shape)
+        noise = (np.abs(direction) @ rounding).sum()
         if not np.isfinite(noise):
-            return None
-        if leads.min() >= -noise:
-            decided = leads.max(axis=0) > max(1e-11, 100 * noise)
-            return (weights, decided) if decided.any() else None
-        first = leads * doubtful
-        rival, row = np.unravel_index(
-            (first if first.min() < -noise else leads).argmin(), seen.shape
-        )
-        own = np.where(seen[:, row], np.r_[0, scores[:, row]], np.inf).argmin()
-        tie = np.zeros((len(seen), S.shape[1]))
-        tie[own], tie[rival] = S[row], -S[row]
-        ties[count] = _perpendicular(tie[1:].ravel(), ties[:count])
-    return None
+            break
+        found = [_objection(rows.on(few), direction, noise) for rows in pieces]
+        if not any(found):
+            return direction, sum(_decided(rows.on(few), direction, noise) for rows in pieces)
+        worst = min(filter(None, found), key=lambda objection: objection.rank)
+        ties[count] = _perpendicular(worst.tie, ties[:count])
+    return direction, 0
+
+
+def _objection(rows: Rows, direction: Array, noise: float) -> Objection | None:
+    """Rows in doubt go first: they are where the outcomes overlap, so they must be ties."""
+    scores = direction @ rows.S.T
+    leads = _leads(scores, rows.seen)
+    if leads.min() >= -noise:
+        return None
+    if in_doubt := (leads * rows.doubtful).min() < -noise:
+        leads *= rows.doubtful
+    rival, row = np.unravel_index(leads.argmin(), leads.shape)
+    own = np.where(rows.seen[:, row], np.r_[0, scores[:, row]], np.inf).argmin()
+    tie = np.zeros((len(leads), rows.S.shape[1]))
+    tie[own], tie[rival] = rows.S[row], -rows.S[row]
+    return Objection((not in_doubt, leads[rival, row]), tie[1:].ravel())
+
+
+def _decided(rows: Rows, direction: Array, noise: float) -> int:
+    leads = _leads(direction @ rows.S.T, rows.seen)
+    return int(np.count_nonzero(leads.max(axis=0) > max(1e-11, 100 * noise)))
 
 
 def _perpendicular(vector: Array, others: Array) -> Array:

@@ -10,6 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar, copy_context
 from functools import cache, reduce
+from itertools import pairwise
 from typing import Any, TypeVar
 
 from likelab.models.speed.blocks import MOST
@@ -44,6 +45,11 @@ def combine(
     return reduce(merge, _share_out(lambda share: reduce(merge, map(work, share)), pieces))
 
 
+def each(work: Callable[[Piece], Result], pieces: Sequence[Piece]) -> list[Result]:
+    """`[work(piece) for piece in pieces]`."""
+    return combine(lambda piece: [work(piece)], pieces, operator.iadd)
+
+
 @contextmanager
 def all_cores(entries: int) -> Iterator[None]:
     """While working on so many numbers, use as many cores as NumPy would, up to eight."""
@@ -62,13 +68,15 @@ def all_cores(entries: int) -> Iterator[None]:
 
 
 def _share_out(work: Callable[[Sequence[Piece]], Result], pieces: Sequence[Piece]) -> list[Result]:
-    """Deal the pieces into a share for each core, and return what `work` makes of each share."""
+    """Cut the pieces into a share for each core, and return what `work` makes of each share."""
     if (crew := _CREW.get()) is None:
         return [work(pieces)]
-    threads, shares = crew[0], min(crew[1], len(pieces))
+    threads, cores = crew[0], min(crew[1], len(pieces))
+    cuts = pairwise(len(pieces) * i // cores for i in range(cores + 1))
+    first, *rest = (pieces[start:stop] for start, stop in cuts)
     # The context carries NumPy's settings for overflow into the other threads.
-    others = [threads.submit(copy_context().run, work, pieces[i::shares]) for i in range(1, shares)]
-    return [work(pieces[::shares]), *(other.result() for other in others)]
+    others = [threads.submit(copy_context().run, work, share) for share in rest]
+    return [work(first), *(other.result() for other in others)]
 
 
 @cache

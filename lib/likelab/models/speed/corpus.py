@@ -19,7 +19,8 @@ CROWDED, CROWDED_IF_SPARSE = 0.1, 0.5
 
 
 class Corpus:
-    def __init__(self, N: Any) -> None:
+    def __init__(self, N: Any, names: tuple[str, ...]) -> None:
+        self.words = names
         (documents, words), dense = N.shape, isinstance(N, np.ndarray)
         filled = np.count_nonzero(N) if dense else N.nnz
         self.blocks: list[DenseBlock | SparseBlock]

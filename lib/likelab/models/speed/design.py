@@ -50,6 +50,10 @@ class ImpliedOnes:
         return np.concatenate([weights.sum(axis=1, keepdims=True), weights.dot(self.X)], axis=1)
 
     def gram(self, w: Array) -> Array:
+        if self.X.shape[1] > 200:  # a second array as large as the gram would cost more than a copy
+            B = self.whole()
+            B *= np.sqrt(w)[:, None]
+            return B.T.dot(B)
         gram = np.empty((self.X.shape[1] + 1,) * 2)
         gram[0] = gram[:, 0] = self.weighted_sum(w[None])[0]
         gram[1:, 1:] = WithOnes(self.X).gram(w)

@@ -135,7 +135,7 @@ def _class_by_class(objective: Objective, theta: Array) -> Rough | None:
 
     found = add_up(in_block, objective.blocks)
     variance = sum(gram[0, 0] for gram in found) / 2
-    stiffness = objective.penalty.on_columns if objective.penalty else 0
+    stiffness = objective.penalty.on_columns() if objective.penalty else 0
     roots = [root for gram in found if (root := inverse_root(gram + stiffness)) is not None]
     if len(roots) < K:
         return None

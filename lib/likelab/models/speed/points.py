@@ -1,4 +1,4 @@
-"""Lay out a mixture's points, and cut them into blocks."""
+"""A mixture's points: how they are laid out, cut into blocks, and multiplied."""
 
 import numpy as np
 
@@ -26,9 +26,9 @@ def outer_sums(D: Array) -> Array:
     k, n, m = D.shape
     if n >= 8:
         return D @ D.mT
-    if m < 2000 or n < 5:
+    if n < 5 or m < 2000:
         return np.vecdot(D[:, :, None], D[:, None])
-    S = np.empty((k, n, n))
-    for j in range(n):
-        S[:, j, j:] = S[:, j:, j] = np.vecdot(D[:, j, None], D[:, j:])
-    return S
+    sums = np.empty((k, n, n))
+    for j in range(n):  # they are symmetric, so half of them will do
+        sums[:, j, j:] = sums[:, j:, j] = np.vecdot(D[:, j, None], D[:, j:])
+    return sums
