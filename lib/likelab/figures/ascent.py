@@ -22,9 +22,9 @@ def step_size(temperature: np.ndarray, y: np.ndarray) -> Explorer:
     top = fit_logistic(X[:, 1:], y)
     draw_hill(left, X, y, (-2.4, 0.4), (-0.85, 0.15), [-10.3, -11, -13, -16])
     left.plot(top.intercept, top.coef[0], "*", color=INK, markersize=11)
-    right.axhline(top.log_likelihood, color=GREY, linestyle="--", label="the top")
+    right.axhline(top.log_likelihood, color=GREY, linestyle="--")
+    right.text(STEPS * 0.98, top.log_likelihood + 0.2, "the top", ha="right", va="bottom")
     right.set(xlabel="step", ylabel="log-likelihood L", xlim=(0, STEPS), ylim=(-24, -9))
-    right.legend(loc="lower right")
     (trail,) = left.plot([], [], "o-", color=ORANGE, markersize=2, linewidth=0.7)
     (climb,) = right.plot([], [], color=ORANGE)
 

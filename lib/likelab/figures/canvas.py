@@ -12,6 +12,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 from PIL import Image
 
 # Okabe and Ito's colours, which stay apart under the common kinds of colour blindness.
@@ -50,6 +51,14 @@ def shade_impossible(
     """Grey out the heights that no prediction should have, and say so at a place."""
     ax.axhspan(low, high, color=GREY, alpha=0.12, linewidth=0)
     ax.text(*at, "impossible", color=INK, style="italic", **look)
+
+
+def mark_height(dot: Line2D, x: float, height: float) -> None:
+    """Put a dot at a height. If that is below its panel, it points down from the panel's foot."""
+    assert dot.axes is not None
+    low, high = dot.axes.get_ylim()
+    foot = low + 0.03 * (high - low)
+    dot.set(data=([x], [foot if height < low else height]), marker="v" if height < low else "o")
 
 
 def fix_layout(figure: Figure) -> None:

@@ -12,7 +12,7 @@ from matplotlib.colors import LinearSegmentedColormap
 from scipy.special import expit
 
 from likelab.errors import LikelabError
-from likelab.figures.canvas import BLUE, GREY, INK, MARKERS, ORANGE, Picture, panels
+from likelab.figures.canvas import BLUE, GREY, INK, MARKERS, ORANGE, Picture, mark_height, panels
 from likelab.figures.explorer import Explorer, log_slider, play, slider
 from likelab.figures.scenes import SPECIES, class_dots, place, species_labels
 from likelab.models import fit_gaussian_mixture
@@ -122,7 +122,7 @@ def player(X: np.ndarray) -> Explorer:
         model = run[len(heights) - 1]
         components.show(model.predict_proba(X)[:, 1], model.means, model.covariances)
         curve.set_data(range(len(heights)), heights)
-        now.set_data([len(heights) - 1], heights[-1:])
+        mark_height(now, len(heights) - 1, heights[-1])
         if len(run) == 1:
             return (
                 "From this start, one component is left with too few eruptions, and collapses "

@@ -17,6 +17,7 @@ from likelab.figures.canvas import (
     PALE_BLUE,
     PALETTE,
     Picture,
+    mark_height,
     panels,
     top_legend,
 )
@@ -128,10 +129,12 @@ def em_player(speeches: Any, start: Start) -> Explorer:
     box = {"facecolor": "white", "edgecolor": "none", "alpha": 0.85, "pad": 1.5}
     tags = [left.text(0, 0, "", ha="center", va="center", size=9, bbox=box) for _ in range(K)]
     left.set(xlim=across[[0, -1]], ylim=(0, 1), xlabel="year", ylabel="the topics' weights π")
-    (curve,) = right.plot([], [], color=INK, marker="o", markevery=[-1])
-    right.set(xscale="log", xlim=(0.8, 260), ylim=(-6.31, -6.01), xlabel="step")
+    (curve,) = right.plot([], [], color=INK)
+    (now,) = right.plot([], [], "o", color=INK)
+    right.set_xscale("symlog", linthresh=1, linscale=0.3)
+    right.set(xlim=(-0.5, 260), ylim=(-6.31, -6.01), xlabel="step")
     right.set(ylabel="L per token")
-    right.set_xticks([1, 10, 100], ["1", "10", "100"])
+    right.set_xticks([0, 1, 10, 100], ["0", "1", "10", "100"])
 
     def update(frame: int, seed: int) -> str:
         fit = reached(seed, frame)
@@ -149,10 +152,9 @@ def em_player(speeches: Any, start: Start) -> Explorer:
             middle = np.mean((floor + ceiling)[i - 3 : i + 4]) / 2
             tags[k].set(text=f"{k}: {words[fit.topics[k].argmax()]}", position=(years[i], middle))
             floor = ceiling
-        curve.set_data(
-            STEPS[1 : max(frame, 1) + 1], heights[seed][1 : max(frame, 1) + 1] / counts.sum()
-        )
-        curve.set_visible(frame > 0)
+        per_token = heights[seed][: frame + 1] / counts.sum()
+        curve.set_data(STEPS[: frame + 1], per_token)
+        mark_height(now, STEPS[frame], per_token[-1])
         leading = (" ".join(words[np.argsort(-fit.topics[k])[:3]]) for k in range(K))
         listed = "; ".join(f"{k}: {text}" for k, text in enumerate(leading))
         return f"Step {STEPS[frame]}. L = {fit.log_likelihood:,.0f}. {listed}."
@@ -160,7 +162,7 @@ def em_player(speeches: Any, start: Start) -> Explorer:
     frames = slider("frame", 0, len(STEPS) - 1, 0, 1)
     controls = {"frame": frames, "seed": choice("start", [(f"seed {s}", s) for s in seeds])}
     alt = "Every address divided among six topics, which sort themselves into eras as EM runs."
-    return Explorer(figure, [*bands, *tags, curve], update, controls, alt, [play(frames, 400)])
+    return Explorer(figure, [*bands, *tags, curve, now], update, controls, alt, [play(frames, 400)])
 
 
 def perplexities(sizes: Sequence[int], curves: Mapping[str, Sequence[float]]) -> Picture:
