@@ -58,9 +58,9 @@ def test_a_head_start_leads_to_plain_newtons_answer(name, l2, monkeypatch):
 def test_a_large_fit_computes_few_hessians_on_all_its_rows(name, monkeypatch):
     (kind, X, y), at, whole = LARGE[name](), objective.Objective.at, []
 
-    def counted(self, theta, hessian=True):
-        whole.append(hessian and len(self.X) == len(X))
-        return at(self, theta, hessian)
+    def counted(self, theta, with_hessian=True):
+        whole.append(with_hessian and len(self.X) == len(X))
+        return at(self, theta, with_hessian)
 
     monkeypatch.setattr(objective.Objective, "at", counted)
     fit(kind, X, y)

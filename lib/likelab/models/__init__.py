@@ -10,11 +10,20 @@ Regression (lessons 01 to 08). `glm.fit_logistic` checks its arguments and picks
 EM (lessons 09 to 11). `em` has the loop, and `restarts` runs it from several starts. The steps are
 in `plsa`, and for a `mixture` they are in `gaussians`, with its first guesses in `starts`.
 
-The folders `guards` and `speed` deal with awkward data and with large data, and can wait.
+The folder `guards` reads the arguments and deals with awkward data, and `speed` deals with large
+data. You can leave both closed if you know these names:
+
+    table.values              X, checked
+    basis.Z                   the columns to fit, which are nearly always X's own
+    add_up(f, blocks)         the sum of f(block) over blocks of rows; small data make one block
+    combine(f, blocks, g)     the same, with g in place of +
+    with all_cores(...):      lets those two share the blocks among the processor's cores
 
 A few things differ from the lessons. `l2` is their λ. `a.dot(b)` is `a @ b`, but quicker to call.
-Examples often lie along the last axis, where NumPy is quickest. A dataclass or a NamedTuple is a
-bundle of named values, and a function that says `yield` hands out its results one at a time.
+Examples often lie along the last axis, where NumPy is quickest. A class is a bundle of named values
+and of functions that use them, where it is called `self`. A function that says `yield` hands out
+its results one at a time, as a loop asks for them. Notes such as `: Array` only say what a name
+holds.
 """
 
 from likelab.models.errors import FitError

@@ -10,7 +10,6 @@ At heart it is the lessons' loop, where a model's `step` is an E-step and an M-s
 
 import math
 from collections.abc import Iterator
-from itertools import count
 from typing import NamedTuple, Protocol
 
 from likelab.models.guards.inputs import Array
@@ -51,26 +50,32 @@ class Model(Protocol):
 def iterates(model: Model, start: Parameters, plain_steps: float) -> Iterator[Iterate]:
     """The start, and where each iteration leads.
 
-    EM often takes many short steps the same way. So after `plain_steps`, each step is pushed on,
-    harder and harder. A push that does not raise L is dropped, so L never falls.
+    EM often takes many short steps the same way. So after `plain_steps` it gets momentum, like a
+    rolling ball: each step is pushed further. A push that does not raise L is dropped.
     """
 
     def at(parameters: Parameters) -> Iterate:
-        return Iterate(parameters, *model.step(parameters))
+        L, improved = model.step(parameters)
+        return Iterate(parameters, L, improved)
 
-    here, earlier, streak = at(start), start, 0
-    for steps in count():
+    here, steps = at(start), 0
+    yield here
+    while steps < plain_steps:  # EM as in the lessons
+        here = at(here.improved)
+        steps += 1
         yield here
-        if steps < plain_steps:
-            here, earlier = at(here.improved), here.improved
-            continue
+
+    earlier, streak = here.parameters, 0
+    while True:  # the same, with momentum
         streak += 1
-        momentum = streak / (streak + 3)  # grows from ¼ towards 1
-        pushed, earlier = model.pushed(here, earlier, momentum), here.improved
+        pushed = model.pushed(here, earlier, momentum=streak / (streak + 3))  # from ¼ towards 1
+        earlier = here.improved
         there = at(pushed)
         if not here.L < there.L < math.inf:  # it overshot: take the plain step, and build up again
-            there, streak = at(here.improved), streak // 4
+            there = at(here.improved)
+            streak //= 4
         here = there
+        yield here
 
 
 def gain_left(trace: list[float]) -> float:
@@ -103,9 +108,9 @@ class Run:
         self.converged = False
 
     def advance(self, steps: int, tol: float, rival: float = -math.inf) -> bool:
-        """Iterate until under `tol` a point is left to gain, or `steps` in all. False if it broke.
+        """Iterate until the gain that is left, for each point, is below `tol`. False if it breaks.
 
-        It also pauses if, at its present pace, it would not reach the L of a `rival` in time.
+        It also pauses after `steps` in all, or if it is too slow to reach a `rival` L by then.
         """
         while True:
             stride = 1 if len(self.trace) <= self.plain_steps else STRIDE

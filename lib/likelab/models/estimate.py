@@ -1,15 +1,11 @@
 """Find the maximum of a penalised likelihood, or the reason why there is none.
 
-Usually this comes to one line, with Newton's method starting from the intercept alone:
-
-    climb(objective, objective.at(objective.null_theta()), steps, tol)
-
-The rest is for when that is not enough. A climb that goes on for long pauses while the data are
-checked for separation. One that gets stuck starts again in the next "basis": the same model on
-columns that are easier to compute with, unless they turn out to be collinear.
+Nearly always, the first `climb` in `estimate` converges, and that is all. If it gets stuck, there
+are two things to change: where it starts, and the "basis", which is the same model on columns that
+are easier to compute with. Separation and collinear columns are refused along the way.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -19,15 +15,14 @@ from likelab.models.families import Family, to_all_classes
 from likelab.models.guards.basis import Basis, bases
 from likelab.models.guards.careful import CarefulObjective, not_converged
 from likelab.models.guards.inputs import Array, Table
-from likelab.models.guards.separation import refuse_separation
-from likelab.models.newton import Climb, climb
+from likelab.models.guards.separation import SeparationWatch
+from likelab.models.newton import climb
 from likelab.models.objective import Objective, Point
 from likelab.models.penalty import Penalty
 from likelab.models.speed.cores import all_cores
-from likelab.models.speed.head_start import head_start, is_costly
+from likelab.models.speed.head_start import Start, head_start, is_costly
 
 MOST_WEIGHTS = 10_000  # their Hessian takes 800 MB
-STAGES = (12, 8, 12, 32, 64, 640)  # Newton steps between one check for separation and the next
 
 
 @dataclass(frozen=True)
@@ -46,38 +41,32 @@ def estimate(table: Table, family: Family, l2: float, separated_what: str = "") 
     iterations = 0
     # NumPy's warnings are off, because a step that overflows is noticed, and halved.
     with np.errstate(all="ignore"), all_cores(table.values.size * (family.outcomes - 1)):
-        for basis in bases(table, family, l2):  # the second is reached only if the first fails
-            penalty = Penalty(basis.P, to_all_classes(family)) if l2 else None
-            objective = (CarefulObjective if basis.careful else Objective)(basis.Z, family, penalty)
-            for point, status, steps in _attempts(objective):
-                iterations += steps
-                if status == "converged":
+        for basis in bases(table, family, l2):  # first of all, X as it is
+            objective = _objective_on(basis, family, l2)
+            # The scores end within about tol², and the standard errors within tol.
+            tol = 1e-4 if is_costly(objective) else 1e-6
+            for start in _starts(objective, tol):
+                watch = SeparationWatch(table, family, basis, l2, separated_what, start.steps)
+                point, converged, steps = climb(objective, start.theta, tol, watch=watch.on_the_way)
+                iterations += start.steps + steps
+                if converged:
                     return _report(basis, objective, point, iterations)
-                if not l2 and steps:
-                    refuse_separation(table, family, basis, point, separated_what)
+                watch.when_stuck(point, steps)
         raise not_converged(table, basis, point, l2)
 
 
-def _attempts(objective: Objective) -> Iterator[Climb]:
-    """Newton's method, with a pause now and then. A large problem tries a head start first."""
-    # The scores end within about tol², and the standard errors within tol.
-    tol = 1e-4 if is_costly(objective) else 1e-6
-    if start := head_start(objective, tol):
-        # It should be all but finished, so the first pause comes soon.
-        yield from _climb_in_stages(objective, start.theta, (2, *STAGES), tol, start.steps)
-    yield from _climb_in_stages(objective, objective.null_theta(), STAGES, tol)
+def _objective_on(basis: Basis, family: Family, l2: float) -> Objective:
+    penalty = Penalty(basis.P, to_all_classes(family)) if l2 else None
+    if basis.careful:
+        return CarefulObjective(basis.Z, family, penalty)
+    return Objective(basis.Z, family, penalty)
 
 
-def _climb_in_stages(
-    objective: Objective, theta: Array, stages: Sequence[int], tol: float, earlier: int = 0
-) -> Iterator[Climb]:
-    here = objective.at(theta)
-    for steps in stages:
-        here, status, taken = climb(objective, here, steps, tol)
-        yield Climb(here, status, earlier + taken)
-        if status == "stuck":
-            return
-        earlier = 0
+def _starts(objective: Objective, tol: float) -> Iterator[Start]:
+    """A large problem gets a head start. Otherwise, or if that fails, use the intercept alone."""
+    if near_the_top := head_start(objective, tol):
+        yield near_the_top
+    yield Start(objective.null_theta(), steps=0)
 
 
 def _report(basis: Basis, objective: Objective, top: Point, iterations: int) -> Estimate:

@@ -1,4 +1,4 @@
-"""The distributions of y. They are all that differs between one regression and another (lesson 08).
+"""The distributions of y. Change the family, and the same loop fits another model (lesson 08).
 
 A family turns the scores z = θᵀx into `Terms`: the log-likelihood L, the residuals y − E[y] that
 make its gradient, and the variances of y that make its Hessian.
@@ -79,10 +79,13 @@ class Binomial:
     outcomes: ClassVar[int] = 2
 
     def terms(self, scores: Array) -> Terms:
-        """For N trials: L = Σ yz − N log(1 + eᶻ), the residual y − Nh, the variance Nh(1 − h).
+        """For N trials, which is 1 for a label, the lessons would write:
 
-        Beyond z = 37, h rounds to 1, and a run on separable data would seem to have converged. So
-        h is held in two parts: a `guess` of 0 or 1, and the `doubt` about it, which can be tiny.
+            h = sigmoid(z)
+            L, residual, variance = sum(y * z - N * log(1 + exp(z))), y - N * h, N * h * (1 - h)
+
+        But beyond z = 37, h rounds to 1, and a run on separable data would seem to have converged.
+        So h is held in two parts: a `guess` of 0 or 1, and the `doubt` about it, which can be tiny.
         """
         z = scores[0]
         guess = ~np.signbit(z)  # 1 where z ≥ 0
@@ -92,13 +95,15 @@ class Binomial:
 
         # log(1 + eᶻ) = guess · z + log(1 + odds)
         if self.trials is None:
-            N_guess, N_doubt, cost = guess, doubt, sum_log1p(odds)
+            N_guess, N_doubt, logs = guess, doubt, sum_log1p(odds)
         else:
             N = self.trials
-            N_guess, N_doubt, cost = N * guess, N * doubt, N @ np.log1p(odds)
-        miss = self.y - N_guess
-        residual = miss + np.copysign(N_doubt, z)  # h = guess − doubt if z ≥ 0, else guess + doubt
-        return Terms(miss.dot(z) - cost, residual[None], [N_doubt * sure])
+            N_guess, N_doubt, logs = N * guess, N * doubt, N @ np.log1p(odds)
+        y_minus_guess = self.y - N_guess
+        L = y_minus_guess.dot(z) - logs
+        residual = y_minus_guess + np.copysign(N_doubt, z)  # h is guess − doubt, or guess + doubt
+        variance = N_doubt * sure
+        return Terms(L, residual[None], [variance])
 
     def null_scores(self) -> Array:
         failures, successes = self.totals()
@@ -125,16 +130,17 @@ class Softmax:
     outcomes: int  # K
 
     def terms(self, scores: Array) -> Terms:
-        """L = Σ log h of the true class. The residual is 1 − h for that class, −h for the rest."""
+        """Lesson 06's L = Σ log h of the true class, and its residual `one_hot - h`."""
         z = with_class_0(scores)
         h, log_sum_exp = softmax(z)
-        true = self.seen()  # each example's class, one-hot
-        wrong = h * ~true
-        doubt = wrong.sum(axis=0)  # 1 − h of the true class, which could itself round to 0
-        residual = true * doubt - wrong
+        one_hot = self.seen()
+        h_of_others = h * ~one_hot
+        doubt = h_of_others.sum(axis=0)  # 1 − h of the true class, which could itself round to 0
+        residual = one_hot * doubt - h_of_others
         near_perfect = doubt.max() < 0.5  # then z − log_sum_exp would lose the digits of log h
-        log_h = np.log1p(-doubt) if near_perfect else (true * z).sum(axis=0) - log_sum_exp
-        return Terms(log_h.sum(), residual[1:], (h[a] * h[b] for a, b in pairs(self.outcomes)))
+        log_h = np.log1p(-doubt) if near_perfect else (one_hot * z).sum(axis=0) - log_sum_exp
+        variances = (h[a] * h[b] for a, b in pairs(self.outcomes))
+        return Terms(log_h.sum(), residual[1:], variances)
 
     def null_scores(self) -> Array:
         totals = self.totals()

@@ -1,7 +1,10 @@
 """A mixture of Gaussians: its density, its E-step and its M-step (lesson 10).
 
-The arrays are the lesson's, transposed: X is (n, m) and the responsibilities Q are (k, m). NumPy is
-quickest along the last axis, so the points go there.
+X is (n, m) and the responsibilities Q are (k, m): the lesson's, transposed. NumPy is quickest along
+the last axis, so the points go there.
+
+A large X is taken a block at a time, so Q is never held whole. Instead the sums in the lesson's
+`m_step` are made for each block, in `tally`, and `m_step` is left with the divisions.
 """
 
 import math
@@ -67,13 +70,12 @@ def bells_of(weights: Array, means: Array, covariances: Array) -> Bells:
 
 
 def log_joint(X: Array, bells: Bells) -> Array:
-    """log p(x, z), (k, m). Subtracting μ comes first: multiplied out, the terms would cancel."""
-    # One array for both: two would be handed back to the system, and fetched again at every step.
-    D, Z = np.empty((2, len(bells.means), *X.shape))
-    np.subtract(X, bells.means, out=D)
-    np.matmul(bells.whiten, D, out=Z)
-    minus_half = np.full(len(X), -0.5)
-    return bells.peak + minus_half @ np.square(Z, out=Z)  # ‖Z‖² = (x − μ)ᵀ Σ⁻¹ (x − μ)
+    """log p(x, z), (k, m)."""
+    D, Z = np.empty((2, len(bells.means), *X.shape))  # making both at once is quicker
+    np.subtract(X, bells.means, out=D)  # D = x − μ comes first, or far from 0 digits would cancel
+    np.matmul(bells.whiten, D, out=Z)  # Z = A⁻¹D, so that Σ Z² = (x − μ)ᵀ Σ⁻¹ (x − μ)
+    half_sum_of_squares = np.full(len(X), 0.5) @ np.square(Z, out=Z)
+    return bells.peak - half_sum_of_squares
 
 
 class Tally(NamedTuple):
@@ -86,9 +88,8 @@ class Tally(NamedTuple):
 
 
 def e_step_and_tally(bells: Bells, X: Array) -> Tally:
-    """The responsibilities Q of a block of points, summed up so that they need not be kept."""
     X = X.astype(float, copy=False)
-    Q, log_density = softmax(log_joint(X, bells))
+    Q, log_density = softmax(log_joint(X, bells))  # the lesson's `e_step` and `log_sum_exp`
     return tally(X, Q, float(log_density.sum()))
 
 
@@ -96,7 +97,7 @@ def tally(X: Array, Q: Array, L: float = 0.0) -> Tally:
     N = Q.sum(axis=1, initial=1e-300)  # a component may have no share in these points
     means = np.vecdot(Q[:, None], X) / N[:, None]
     D = X - means[:, :, None]
-    D *= np.sqrt(Q)[:, None, :]
+    D *= np.sqrt(Q)[:, None, :]  # so that D Dᵀ has one whole Q in it
     return Tally(N, means, outer_sums(D), L)
 
 

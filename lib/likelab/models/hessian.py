@@ -25,14 +25,20 @@ def minus_hessian(grams: list[Array], penalty: Penalty | None) -> Array:
 
 
 def softmax_minus_hessian(grams: list[Array], K: int, penalty: Penalty | None) -> Array:
-    """−H for K classes: a table of grams, with one for every two rows of θ.
+    """−H for K classes. Lesson 06 climbed without it, so here is where it comes from.
 
-    For classes a and b the variance is −hₐh_b, and for a with itself it is hₐ(1 − hₐ). As 1 − hₐ
-    is the sum of the other classes' h, both can be made from a gram of hₐh_b for each pair.
+    The gradient for class a is Xᵀ(yₐ − hₐ). The slope of hₐ along class b's score is hₐ(1 − hₐ)
+    if a = b, and otherwise −hₐh_b. So −H is a table of grams, with those weights in block (a, b).
+
+    As 1 − hₐ is the sum of the other classes' h, a gram of hₐh_b for each pair of classes makes
+    them all. Class 0 has no row in θ, so with three classes and the grams G01, G02 and G12:
+
+        −H = [[G01 + G12,      −G12],
+              [     −G12, G02 + G12]]
     """
     width = len(grams[0])
-    table = np.zeros((K - 1, width, K - 1, width))  # class 0 has no row in θ, so a's row is a − 1
-    if penalty:
+    table = np.zeros((K - 1, width, K - 1, width))  # block (a, b) is table[a - 1, :, b - 1]
+    if penalty:  # each block starts as 2λD times a number from on_classes
         np.multiply(penalty.on_classes[:, None, :, None], penalty.on_columns()[:, None], out=table)
     for (a, b), gram in zip(pairs(K), grams):
         table[b - 1, :, b - 1] += gram
@@ -56,6 +62,6 @@ def inverse_root(C: Array) -> Array | None:
     return R if inflation < MOST_INFLATION else None
 
 
-def solve(root: Array, gradient: Array) -> Array:
-    """Newton's step, `np.linalg.solve(-H, gradient)`. It is shaped like θ, as the gradient is."""
+def newton_move(root: Array, gradient: Array) -> Array:
+    """(−H)⁻¹ times the gradient, which is the lessons' `np.linalg.solve(-H, gradient)`."""
     return root.dot(root.T.dot(gradient.ravel())).reshape(gradient.shape)

@@ -1,9 +1,8 @@
 """Fit a Gaussian mixture with full covariances (lesson 10)."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,7 +11,7 @@ from likelab.models.em import Iterate, Parameters, Run
 from likelab.models.gaussians import Mixture, bells_of, e_step_and_tally, m_step, merged
 from likelab.models.guards.collapse import has_collapsed, has_twins, require_room, why_collapsed
 from likelab.models.guards.inputs import Array, Table, read_examples, read_whole
-from likelab.models.guards.settings import read_settings
+from likelab.models.guards.settings import Settings, read_settings
 from likelab.models.restarts import best_run
 from likelab.models.speed.cores import all_cores, combine
 from likelab.models.speed.points import in_blocks, transposed
@@ -42,22 +41,16 @@ def fit_gaussian_mixture(
 ) -> MixtureFit:
     """The best local maximum that EM finds in which no component has collapsed.
 
-    With `start` (means, or weights, means and covariances) there is one run, and the components
-    keep their order. Otherwise there are `restarts`, and the heaviest component comes first.
-    `steps` cuts the run short. `tol` is the gain in L, for each point, that is not worth having.
+    A `start` is means, or weights, means and covariances, and the components keep its order.
+    Otherwise there are `restarts`, and the heaviest component comes first. With `steps` it is
+    plain EM, for at most so many. `tol` is the gain in L, for each point, not worth having.
     """
     table, k = read_examples(X), read_whole(k, "k")
     settings = read_settings(restarts, seed, steps, tol)
     model = MixtureModel(table, k)
     with np.errstate(all="ignore"), all_cores(k * table.values.size):
         np.setbufsize(512)  # within this block, NumPy works on short rows without copying them
-        plans: Iterable[Iterable[Parameters]]
-        if start is not None:
-            plans = ([given] for given in given_starts(start, model.X, k, model.origin))
-        else:
-            draws = model.X, k, settings.restarts, np.random.default_rng(settings.seed)
-            plans = [clustered_starts(*draws), broad_starts(*draws)]
-        for starts in plans:  # the second is tried only if every start of the first breaks
+        for starts in _plans(model, k, start, settings):
             if run := best_run(model, starts, settings):
                 break
     if run is None:
@@ -86,7 +79,9 @@ class MixtureModel:
         self.frames = max(20, HISTORY // (k * (n + 1) ** 2 + 100))
 
     def step(self, parameters: Parameters) -> tuple[float, Parameters]:
-        points = combine(partial(e_step_and_tally, bells_of(*parameters)), self.blocks, merged)
+        """The lesson's `m_step(X, e_step(X, weights, means, covs))`, a block at a time."""
+        bells = bells_of(*parameters)
+        points = combine(lambda X: e_step_and_tally(bells, X), self.blocks, merged)
         return points.L, m_step(points, self.size)
 
     def pushed(self, here: Iterate, earlier: Parameters, momentum: float) -> Parameters:
@@ -102,6 +97,19 @@ class MixtureModel:
             return True
         enough = weights.min() * self.size > len(self.X) + 0.5  # n dimensions take n + 1 points
         return enough and not has_twins(bells, covariances)
+
+
+def _plans(
+    model: MixtureModel, k: int, start: Any, settings: Settings
+) -> Iterator[Iterable[Parameters]]:
+    """Groups of starts. A group is tried only if every start before it has broken."""
+    if start is not None:
+        for given in given_starts(start, model.X, k, model.origin):
+            yield [given]
+    else:
+        rng = np.random.default_rng(settings.seed)
+        yield clustered_starts(model.X, k, settings.restarts, rng)
+        yield broad_starts(model.X, k, settings.restarts, rng)
 
 
 def _report(run: Run, table: Table, origin: Array, order: Array) -> MixtureFit:

@@ -1,50 +1,61 @@
-"""Newton's method with step halving (lesson 04): the one loop behind every regression."""
+"""Newton's method with step halving (lesson 04): the loop in which every regression ends."""
 
 import math
-from typing import Literal, NamedTuple
+from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 
 from likelab.models.guards.inputs import Array
-from likelab.models.hessian import solve
+from likelab.models.hessian import newton_move
 from likelab.models.objective import Objective, Point
 
-MOST_BLUR = 1e-3  # an answer that rounding leaves less certain than this is no answer
-MOST_HALVINGS = 40
+MOST_STEPS, MOST_HALVINGS = 768, 40
+MOST_UNCERTAINTY = 1e-3  # an answer that rounding leaves less certain than this is no answer
 
 
 class Climb(NamedTuple):
     point: Point
-    status: Literal["converged", "climbing", "stuck"]
+    converged: bool
     steps: int
 
 
-def climb(objective: Objective, here: Point, steps: int, tol: float) -> Climb:
-    """Take Newton steps until one is too small to matter, or there have been so many."""
-    for taken in range(steps):
-        if here.root is None:
-            return Climb(here, "stuck", taken)
-        step = solve(here.root, here.gradient)
+def climb(
+    objective: Objective,
+    theta: Array,
+    tol: float,
+    most_steps: int = MOST_STEPS,
+    watch: Callable[[Point, int], None] | None = None,
+) -> Climb:
+    """Take Newton steps from θ until one is too small to matter. `watch` is shown each point."""
+    here = objective.at(theta)
+    for taken in range(most_steps):
+        if here.root is None:  # the Hessian cannot be inverted
+            return Climb(here, False, taken)
+        if watch:
+            watch(here, taken)
+        step = newton_move(here.root, here.gradient)
         if is_last_step(objective, here, step, tol):
+            # So short a step hardly changes the Hessian, and that is not computed again.
             height = here.height + expected_gain(here, step)
-            final = here._replace(theta=here.theta + step, height=height)
-            return Climb(final, "converged" if here.blur < MOST_BLUR else "stuck", taken + 1)
+            top = here._replace(theta=here.theta + step, height=height)
+            return Climb(top, here.uncertainty < MOST_UNCERTAINTY, taken + 1)
         there = halved_step(objective, here, step)
         if there is None:
-            return Climb(here, "stuck", taken + 1)
+            return Climb(here, False, taken + 1)
         here = there
-    return Climb(here, "climbing", steps)
+    return Climb(here, False, most_steps)
 
 
 def is_last_step(objective: Objective, here: Point, step: Array, tol: float) -> bool:
-    """Whether the step moves no score by more than `tol`, or than rounding errors could.
+    """Whether the step's `largest_move` of a score is within `tol`, or within rounding errors.
 
     A small gain in L would not do: on separated data the gains shrink too, but every step goes on
     moving some score by about 1. Taking the last step leaves an error of about tol² in the scores.
     """
     if not expected_gain(here, step) <= gain_of_moving(tol, here.variance):
         return False  # this spares a look at every score
-    limit = max(tol, here.blur)
+    limit = max(tol, here.uncertainty)
     return objective.largest_move(here.theta, step, limit) <= limit
 
 
@@ -59,17 +70,17 @@ def gain_of_moving(distance: float, variance: float) -> float:
 
 
 def halved_step(
-    objective: Objective, here: Point, step: Array, hessian: bool = True
+    objective: Objective, here: Point, step: Array, with_hessian: bool = True
 ) -> Point | None:
     """Halve the step until it does not lead downhill, and take it. None if that never happens."""
     step = objective.first_try(here.theta, step)
     rounding = 1e-12 * (abs(here.height) + here.variance)
     for halvings in range(MOST_HALVINGS):
         # The whole step nearly always serves, so its Hessian is computed in the same pass.
-        there = objective.at(here.theta + step, hessian and halvings == 0)
+        there = objective.at(here.theta + step, with_hessian and halvings == 0)
         # L is concave, so if it is still rising it has risen, even if rounding hides the gain.
         higher = there.height >= here.height - rounding or np.vdot(there.gradient, step) >= 0
         if higher and math.isfinite(there.height):
-            return objective.at(there.theta) if hessian and halvings else there
+            return objective.at(there.theta) if with_hessian and halvings else there
         step = step / 2
     return None

@@ -6,7 +6,6 @@ sums over the examples, so they are added up a block of examples at a time.
 
 import math
 from collections.abc import Iterator
-from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -19,15 +18,26 @@ from likelab.models.speed.cores import add_up, combine
 from likelab.models.speed.design import Block, split
 
 
+def derivatives(theta: Array, with_hessian: bool, block: Block) -> Iterator[Any]:
+    """Lesson 08's `glm_derivatives`, for a block of examples: L, its gradient, and XᵀWX."""
+    design = block.design()  # their X, with its column of ones
+    L, residual, variances = block.family.terms(design.scores(theta))  # X @ theta
+    yield L
+    yield design.transpose_times(residual)  # X.T @ (y - mu)
+    if with_hessian:
+        for variance in variances:  # there is only one, except in softmax regression
+            yield design.gram(variance)  # X.T @ (variance[:, None] * X)
+
+
 class Point(NamedTuple):
     """What is known at one θ. The last three come only with the Hessian."""
 
     theta: Array
     height: float  # L − penalty
     gradient: Array
-    root: Array | None = None  # of (−H)⁻¹; None if it cannot be trusted
-    variance: float = 0.0  # Σ Var(y), over the examples
-    blur: float = 0.0  # how far rounding errors could move a score; see guards/careful.py
+    root: Array | None = None  # R with RRᵀ = (−H)⁻¹; None if it cannot be trusted
+    variance: float = 0.0  # Σ Var(y) over the examples; for softmax, half its sum over the classes
+    uncertainty: float = 0.0  # how far rounding errors could move a score; see guards/careful.py
 
 
 class Objective:
@@ -42,14 +52,14 @@ class Objective:
         theta[:, 0] = self.family.null_scores()
         return theta
 
-    def at(self, theta: Array, hessian: bool = True) -> Point:
+    def at(self, theta: Array, with_hessian: bool = True) -> Point:
         """Everything that Newton's method needs at θ, from one pass over the examples."""
-        # The sum of derivatives(theta, hessian, block) over the blocks.
-        height, gradient, *grams = add_up(partial(derivatives, theta, hessian), self.blocks)
+        totals = add_up(lambda block: derivatives(theta, with_hessian, block), self.blocks)
+        height, gradient, grams = totals[0], totals[1], totals[2:]
         if self.penalty:
             cost, slope = self.penalty.at(theta)
             height, gradient = height - cost, gradient - slope
-        if not (hessian and math.isfinite(height)):
+        if not (with_hessian and math.isfinite(height)):
             return Point(theta, height, gradient)
         variance = sum(gram[0, 0] for gram in grams)  # the intercept's column is all ones
         if self.family.outcomes > 2:
@@ -66,10 +76,10 @@ class Objective:
         """
 
         def largest_in(block: Block) -> float:
-            X = block.design()
-            move = np.abs(X.scores(step))
+            design = block.design()
+            move = np.abs(design.scores(step))
             if move.max() > within:
-                move /= np.maximum(np.abs(X.scores(theta)) / unit, 1)
+                move /= np.maximum(np.abs(design.scores(theta)) / unit, 1)
             return move.max()
 
         return combine(largest_in, self.blocks, np.maximum)
@@ -77,14 +87,3 @@ class Objective:
     def first_try(self, theta: Array, step: Array) -> Array:
         """How much of a step to try first. Here, all of it."""
         return step
-
-
-def derivatives(theta: Array, hessian: bool, block: Block) -> Iterator[Any]:
-    """For some of the examples: L, then its gradient, then the makings of its Hessian."""
-    X = block.design()
-    L, residual, variances = block.family.terms(X.scores(theta))  # of the scores Xθ
-    yield L
-    yield X.weighted_sum(residual)  # Xᵀ(y − h)
-    if hessian:
-        for w in variances:
-            yield X.gram(w)  # XᵀWX

@@ -33,7 +33,7 @@ class Penalty:
         return np.diag(self.P**2) if self.P.ndim == 1 else self.P.T @ self.P
 
     def at(self, theta: Array) -> tuple[float, Array]:
-        """The penalty and its gradient."""
+        """The penalty and its gradient. Usually they are λΣθ² and 2λθ, sparing the intercept."""
         tied = self.on_classes.dot(theta)
         gradient = tied * self.P**2 if self.P.ndim == 1 else tied @ self.P.T @ self.P
         return float(np.vdot(theta, gradient)) / 2, gradient

@@ -13,8 +13,8 @@ from likelab.models.guards.documents import read_documents
 from likelab.models.guards.inputs import Array, read_whole
 from likelab.models.guards.settings import Settings, read_settings
 from likelab.models.restarts import best_run
-from likelab.models.speed.cores import all_cores
-from likelab.models.speed.corpus import Corpus
+from likelab.models.speed.cores import add_up, all_cores
+from likelab.models.speed.corpus import Block, Corpus
 
 TINY = 1e-100  # added to expected counts, so that an empty document or unused word is not 0 / 0
 LEAST_PUSH, MOST_PUSH = 0.85, 3  # factors by which momentum may multiply a probability
@@ -25,7 +25,7 @@ RISING, LIFT = 1.001, 0.01  # a probability that grew by this factor gets this p
 class PlsaFit:
     doc_topics: Array  # P(z|d), (documents, k): the lesson's `weights`
     topics: Array  # P(w|z), (k, words)
-    weights: Array  # each topic's share of all the tokens
+    weights: Array  # each topic's share of all the tokens, as a mixture's weights are of its points
     log_likelihood: float  # Σ count × log P(w|d)
     columns: tuple[str, ...]  # the words
     converged: bool  # False only if `steps` cut the run short
@@ -55,8 +55,8 @@ def fit_plsa(
     """A local maximum of L for k topics. `counts` is (documents, words), dense or sparse.
 
     With `start`, a pair (doc_topics, topics), there is one run and the topics keep their order.
-    Otherwise there are `restarts`, and the heaviest topic comes first. `steps` cuts the run
-    short. `tol` is the gain in L, for each token, that is not worth having.
+    Otherwise there are `restarts`, and the heaviest topic comes first. With `steps` it is
+    plain EM, for at most so many. `tol` is the gain in L, for each token, not worth having.
     """
     corpus, k = Corpus(*read_documents(counts)), read_whole(k, "k")
     settings = read_settings(restarts, seed, steps, tol)
@@ -83,14 +83,8 @@ class TopicModel:
         self.corpus, self.size = corpus, float(corpus.lengths.sum())
 
     def step(self, parameters: Parameters) -> tuple[float, Parameters]:
-        """The E-step is the lesson's `expected_tokens`, which the corpus does in blocks:
-
-            r = counts / (doc_topics @ topics)
-            u, v = doc_topics * (r @ topics.T), topics * (doc_topics.T @ r)
-
-        The M-step turns those expected counts of each topic into probabilities.
-        """
-        L, u, v = self.corpus.expected_tokens(*parameters)
+        """The M-step turns the expected counts of each topic into probabilities."""
+        L, u, v = expected_tokens(self.corpus, *parameters)
         return L, (_normalize(u), _normalize(v))
 
     def pushed(self, here: Iterate, earlier: Parameters, momentum: float) -> Parameters:
@@ -99,6 +93,26 @@ class TopicModel:
 
     def is_sound(self, parameters: Parameters, converged: bool) -> bool:
         return True  # L is never above 0, so nothing can collapse
+
+
+def expected_tokens(corpus: Corpus, weights: Array, topics: Array) -> tuple[float, Array, Array]:
+    """L, and the lesson's E-step, a block of documents at a time:
+
+    r = counts / (weights @ topics)
+    u, v = weights * (r @ topics.T), topics * (weights.T @ r)
+    """
+    u = np.empty(weights.shape)
+    topics = np.asfortranarray(topics)  # keeps a word's topics together
+
+    def in_block(block: Block) -> tuple[float, Array]:
+        some = weights[block.docs]
+        L, r = block.ratios(some, topics)
+        u[block.docs] = some * (r @ topics.T)
+        return L, (r.T @ some).T
+
+    L, v = add_up(in_block, corpus.blocks)
+    v *= topics
+    return L, u, v
 
 
 def _normalize(counts: Array) -> Array:

@@ -21,8 +21,8 @@ def best_run(model: Model, starts: Iterable[Parameters], settings: Settings) -> 
         leader, others = _tryout(model, starts, settings, steps)
         if leader is None:
             return None
-        finished = leader.advance(steps, settings.tol)
-        if finished and model.is_sound(leader.parameters, leader.converged):
+        intact = leader.advance(steps, settings.tol)
+        if intact and model.is_sound(leader.parameters, leader.converged):
             break
         starts = others  # it broke on the way, so they get another chance
 
@@ -44,8 +44,8 @@ def _tryout(
         # A caller who counts the steps gets plain ones, as in the lessons.
         run = Run(model, start, model.plain_steps if settings.steps is None else math.inf)
         rival = leader.trace[-1] if leader else -math.inf
-        paused = run.advance(min(steps, TRYOUT_STEPS), max(settings.tol, TRYOUT_TOL), rival)
-        if paused and model.is_sound(run.parameters, converged=False):
+        intact = run.advance(min(steps, TRYOUT_STEPS), max(settings.tol, TRYOUT_TOL), rival)
+        if intact and model.is_sound(run.parameters, converged=False):
             unbroken.append(start)
             if run.trace[-1] > rival:
                 leader = run

@@ -116,14 +116,14 @@ def _variances(X: Array) -> Array:
     return np.sum([np.square(x - mean).sum(axis=1) for x in in_blocks(X, 1)], axis=0) / X.shape[1]
 
 
-def _distances(x: Array, means: Array, scale: Array) -> Array:
+def _squared_distances(x: Array, means: Array, scale: Array) -> Array:
     away = (x - means[:, :, None]) * scale[:, None]
     return np.einsum("knm,knm->km", away, away)
 
 
 def _nearest(x: Array, means: Array, scale: Array) -> Array:
     """Responsibilities of 1 for each point's nearest mean, and otherwise 0."""
-    distances = _distances(x, means, scale)
+    distances = _squared_distances(x, means, scale)
     return (distances == distances.min(axis=0)).astype(float)
 
 
@@ -133,7 +133,7 @@ def _spread_out(X: Array, k: int, scale: Array, rng: np.random.Generator) -> Arr
     distances = [np.full(x.shape[1], np.inf, dtype=np.float32) for x in pieces]
     for _ in range(k - 1):
         for x, near in zip(pieces, distances):
-            np.minimum(near, _distances(x, means[-1][None], scale)[0], out=near)
+            np.minimum(near, _squared_distances(x, means[-1][None], scale)[0], out=near)
         block = _draw(np.array([near.sum() for near in distances]), rng)
         means.append(pieces[block][:, _draw(distances[block], rng)].astype(float))
     return np.array(means)

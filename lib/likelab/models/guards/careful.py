@@ -15,9 +15,9 @@ STRIDE = 4  # the most that a step moves a small score; a large one may double
 
 
 class CarefulObjective(Objective):
-    def at(self, theta: Array, hessian: bool = True) -> Point:
-        point = super().at(theta, hessian)
-        if hessian and point.root is None and np.isfinite(point.height):
+    def at(self, theta: Array, with_hessian: bool = True) -> Point:
+        point = super().at(theta, with_hessian)
+        if with_hessian and point.root is None and np.isfinite(point.height):
             return self._with_root_by_qr(point)
         return point
 
@@ -48,8 +48,8 @@ class CarefulObjective(Objective):
 
         # The step that the gradient's rounding errors alone could cause.
         drift = np.abs(root) @ (np.abs(root).T @ (EPS * np.sqrt(noise).ravel()))
-        blur = self.largest_move(point.theta, drift.reshape(self.shape))
-        return point._replace(root=root, blur=blur)
+        uncertainty = self.largest_move(point.theta, drift.reshape(self.shape))
+        return point._replace(root=root, uncertainty=uncertainty)
 
 
 def not_converged(table: Table, basis: Basis, last: Point, l2: float) -> FitError:

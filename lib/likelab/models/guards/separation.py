@@ -6,6 +6,7 @@ Newton's method runs off in roughly such a direction. Here that is made exact an
 row, so data are refused only with a proof, and large weights alone are never enough.
 """
 
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -15,7 +16,7 @@ from likelab.models.families import Family, Poisson, with_class_0
 from likelab.models.guards.basis import Basis
 from likelab.models.guards.columns import Scaling
 from likelab.models.guards.inputs import EPS, Array, Table
-from likelab.models.hessian import solve
+from likelab.models.hessian import newton_move
 from likelab.models.objective import Point
 from likelab.models.speed.design import Block, split
 
@@ -41,7 +42,29 @@ class Objection(NamedTuple):
     tie: Array  # a direction at right angles to this one leaves the two level
 
 
-def refuse_separation(
+@dataclass
+class SeparationWatch:
+    """Looks for an escape when a climb gives cause, as a look costs more than a step."""
+
+    table: Table
+    family: Family
+    basis: Basis
+    l2: float  # with any penalty there is a maximum
+    separated_what: str
+    head_start: int  # steps that were taken before the climb
+    next_look: int = 12  # most climbs are over by then
+
+    def on_the_way(self, here: Point, taken: int) -> None:
+        if taken >= 2 and (steps := self.head_start + taken) >= self.next_look:
+            self.next_look = steps * 3 // 2
+            self.when_stuck(here, taken)
+
+    def when_stuck(self, here: Point, taken: int) -> None:
+        if not self.l2 and self.head_start + taken:
+            _refuse_separation(self.table, self.family, self.basis, here, self.separated_what)
+
+
+def _refuse_separation(
     table: Table, family: Family, basis: Basis, reached: Point, separated_what: str
 ) -> None:
     """Raise if there is an escape near the θ that was reached, or near the next step."""
@@ -49,7 +72,7 @@ def refuse_separation(
     theta = basis.restore(reached.theta)
     guesses = [theta]
     if reached.root is not None:
-        guesses.append(basis.restore(solve(reached.root, reached.gradient)))
+        guesses.append(basis.restore(newton_move(reached.root, reached.gradient)))
     pieces = [_rows(block, scaling, theta) for block in split(X, family)]
     rounding = EPS * np.r_[64, 64 + np.abs(scaling.centre) / scaling.spread]
     for guess in guesses:

@@ -1,7 +1,7 @@
-"""pLSA's E-step, a block of documents at a time, on dense or sparse counts.
+"""pLSA's counts, dense or sparse, in blocks of documents.
 
-The formulas are in plsa.TopicModel.step. Here A is doc_topics, B is topics, N is the counts, P is
-their model AB, and R is N / P.
+For its documents, a block computes h = weights @ topics, and gives L = Σ counts log h and the
+ratios r = counts / h.
 """
 
 from typing import Any
@@ -10,7 +10,6 @@ import numpy as np
 
 from likelab.models.guards.inputs import Array
 from likelab.models.speed.blocks import FEWEST, block_size, blocks
-from likelab.models.speed.cores import add_up
 from likelab.models.speed.logs import WeightedLogs
 
 # The share of filled cells above which whole matrix products are the quicker. Sparse counts are
@@ -23,7 +22,7 @@ class Corpus:
         self.words = names
         (documents, words), dense = N.shape, isinstance(N, np.ndarray)
         filled = np.count_nonzero(N) if dense else N.nnz
-        self.blocks: list[DenseBlock | SparseBlock]
+        self.blocks: list[Block]
         if filled > (CROWDED if dense else CROWDED_IF_SPARSE) * documents * words:
             size = max(block_size(documents * words // 2, 2 * words), 8)  # the blocks keep some too
             self.blocks = [DenseBlock(N, docs) for docs in blocks(documents, size)]
@@ -33,21 +32,6 @@ class Corpus:
             self.blocks = [SparseBlock(N, docs) for docs in blocks(documents, size)]
         self.lengths = np.asarray(N.sum(axis=1, dtype=float))
         self.frequencies = np.asarray(N.sum(axis=0, dtype=float))
-
-    def expected_tokens(self, A: Array, B: Array) -> tuple[float, Array, Array]:
-        """L, and the expected counts of each topic: by document like A, and by word like B."""
-        u = np.empty(A.shape)
-        B = np.asfortranarray(B)  # keeps a word's topics together
-
-        def in_block(block: DenseBlock | SparseBlock) -> tuple[float, Array]:
-            L, R = block.ratios(A[block.docs], B)
-            u[block.docs] = R @ B.T
-            return L, R.T @ A[block.docs]
-
-        L, v = add_up(in_block, self.blocks)
-        u *= A
-        v *= B.T
-        return L, u, v.T
 
 
 class DenseBlock:
@@ -60,10 +44,9 @@ class DenseBlock:
         self.docs, self.N = docs, part
         self.weighted_logs = WeightedLogs(self.N)
 
-    def ratios(self, A: Array, B: Array) -> tuple[float, Array]:
-        """L and R."""
-        P = A @ B
-        return self.weighted_logs(P), np.divide(self.N, P, out=P)
+    def ratios(self, weights: Array, topics: Array) -> tuple[float, Array]:
+        h = weights @ topics
+        return self.weighted_logs(h), np.divide(self.N, h, out=h)
 
 
 def _compact(counts: Array) -> Array:
@@ -88,13 +71,16 @@ class SparseBlock:
         self.docs, self.matrix = docs, csr_array
         self.counts, self.words, self.starts = N.data[cells], N.indices[cells], starts - starts[0]
 
-    def ratios(self, A: Array, B: Array) -> tuple[float, Any]:
-        P = np.empty(len(self.counts))
-        docs = np.repeat(np.arange(len(A)), np.diff(self.starts))
-        for cells in blocks(len(P), max(FEWEST // (4 * len(B)), 256)):
-            rows, columns = A.take(docs[cells], axis=0), B.T.take(self.words[cells], axis=0)
-            np.einsum("ck,ck->c", rows, columns, out=P[cells])
-            del rows, columns
-        L = np.dot(self.counts, np.log(P))
-        R = np.divide(self.counts, P, out=P)
-        return L, self.matrix((R, self.words, self.starts), (len(A), B.shape[1]))
+    def ratios(self, weights: Array, topics: Array) -> tuple[float, Any]:
+        h = np.empty(len(self.counts))
+        docs = np.repeat(np.arange(len(weights)), np.diff(self.starts))
+        for cells in blocks(len(h), max(FEWEST // (4 * len(topics)), 256)):
+            rows = weights.take(docs[cells], axis=0)
+            np.einsum("ck,ck->c", rows, topics.T.take(self.words[cells], axis=0), out=h[cells])
+            del rows  # before the next are fetched
+        L = np.dot(self.counts, np.log(h))
+        r = np.divide(self.counts, h, out=h)
+        return L, self.matrix((r, self.words, self.starts), (len(weights), topics.shape[1]))
+
+
+Block = DenseBlock | SparseBlock

@@ -24,7 +24,7 @@ class WithOnes:
     def scores(self, theta: Array) -> Array:
         return theta.dot(self.X.T)
 
-    def weighted_sum(self, weights: Array) -> Array:
+    def transpose_times(self, weights: Array) -> Array:
         """Xᵀw for each row w of the weights."""
         return weights.dot(self.X)
 
@@ -46,7 +46,7 @@ class ImpliedOnes:
     def scores(self, theta: Array) -> Array:
         return theta[:, 1:] @ self.X.T + theta[:, :1]
 
-    def weighted_sum(self, weights: Array) -> Array:
+    def transpose_times(self, weights: Array) -> Array:
         return np.concatenate([weights.sum(axis=1, keepdims=True), weights.dot(self.X)], axis=1)
 
     def gram(self, w: Array) -> Array:
@@ -55,7 +55,7 @@ class ImpliedOnes:
             B *= np.sqrt(w)[:, None]
             return B.T.dot(B)
         gram = np.empty((self.X.shape[1] + 1,) * 2)
-        gram[0] = gram[:, 0] = self.weighted_sum(w[None])[0]
+        gram[0] = gram[:, 0] = self.transpose_times(w[None])[0]
         gram[1:, 1:] = WithOnes(self.X).gram(w)
         return gram
 

@@ -15,7 +15,7 @@ import numpy as np
 
 from likelab.models.families import softmax, with_class_0
 from likelab.models.guards.inputs import Array
-from likelab.models.hessian import inverse_root, solve
+from likelab.models.hessian import inverse_root, newton_move
 from likelab.models.newton import climb, expected_gain, gain_of_moving, halved_step
 from likelab.models.objective import Objective, Point
 from likelab.models.speed.cores import add_up
@@ -51,7 +51,7 @@ def head_start(objective: Objective, tol: float) -> Start | None:
     if not is_costly(objective):
         return None
     cheap = objective.family.outcomes > 3  # with fewer classes, the real Hessian is as cheap
-    null = objective.at(objective.null_theta(), hessian=not cheap)
+    null = objective.at(objective.null_theta(), with_hessian=not cheap)
     if rough := _class_by_class(objective, null.theta) if cheap else _exact(null):
         return _approach(objective, null, rough, tol, cheap_renewals=CHEAP_RENEWALS * cheap)
     return None
@@ -74,7 +74,9 @@ def _approach(
         if gain * shrink * margin <= gain_of_moving(tol, rough.variance):  # the next step's gain
             return Start(here.theta + step, steps)
 
-        there = halved_step(objective, here._replace(variance=rough.variance), step, hessian=False)
+        there = halved_step(
+            objective, here._replace(variance=rough.variance), step, with_hessian=False
+        )
         if there is None:
             return None
         if age <= patience or shrink < 0.3:
@@ -109,11 +111,11 @@ def _from_a_sample(objective: Objective) -> tuple[Point, Rough] | None:
     penalty = penalty and replace(penalty, P=penalty.P / np.sqrt(EVERY))
     sample = Objective(objective.X[rows].astype(float), objective.family.take(rows), penalty)
     theta, _ = head_start(sample, SAMPLE_TOL) or (sample.null_theta(), 0)
-    top, status, _ = climb(sample, sample.at(theta), 8, SAMPLE_TOL)
-    if status != "converged" or top.root is None:
+    top, converged, _ = climb(sample, theta, SAMPLE_TOL, most_steps=8)
+    if not converged or top.root is None:
         return None
-    rough = Rough(partial(solve, top.root / np.sqrt(EVERY)), top.variance * EVERY)
-    here = objective.at(top.theta, hessian=False)
+    rough = Rough(partial(newton_move, top.root / np.sqrt(EVERY)), top.variance * EVERY)
+    here = objective.at(top.theta, with_hessian=False)
     # If the other rows call for a long step, the sample was not like them.
     gain = expected_gain(here, rough.step(here.gradient))
     return (here, rough) if gain < gain_of_moving(0.5, rough.variance) else None
@@ -121,7 +123,7 @@ def _from_a_sample(objective: Objective) -> tuple[Point, Rough] | None:
 
 def _exact(point: Point) -> Rough | None:
     """The real Hessian at a point, if it can be trusted."""
-    return None if point.root is None else Rough(partial(solve, point.root), point.variance)
+    return None if point.root is None else Rough(partial(newton_move, point.root), point.variance)
 
 
 def _class_by_class(objective: Objective, theta: Array) -> Rough | None:
