@@ -140,7 +140,7 @@ def generated(kinds: str, shapes: list[tuple[int, int]], styles: list[str]) -> I
 
 
 def small() -> Iterator[str]:
-    shapes = [(100, 3), (500, 5), (2000, 10)]
+    shapes = [(100, 3), (500, 5), (2000, 10), (2000, 50)]
     yield from generated("logistic poisson", shapes, ["independent", "raw units"])
     table = data.load("breast_cancer").to_numpy()
     yield race("logistic, breast_cancer, l2 = 1", "logistic", table[:, :-1], table[:, -1], 1)
@@ -167,7 +167,7 @@ def multiclass() -> Iterator[str]:
 
 
 def mixtures() -> Iterator[str]:
-    few = [(300, 2, 2), (3000, 7, 5), (5000, 4, 3)]
+    few = [(300, 2, 2), (1000, 10, 3), (1000, 20, 4), (3000, 7, 5), (5000, 4, 3)]
     for m, n, k in *few, (20_000, 2, 5), (200_000, 2, 5), (50_000, 10, 8):
         rng = np.random.default_rng(m)
         means = 2 * rng.normal(size=(k, n))

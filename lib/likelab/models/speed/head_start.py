@@ -64,7 +64,7 @@ def _approach(
     # The dearer a Hessian is, the longer it is kept, and the surer we want to be that one will do.
     weights = math.prod(objective.shape)
     patience = min(1 + objective.shape[1] // 16 + objective.shape[0] // 4, 30)
-    margin = max(20, 2 * weights)
+    margin = max(20, 6 * weights)
     steps, age, renewals, last_gain = 0, 0, 0, 0.0
     while True:
         step = rough.step(here.gradient)
