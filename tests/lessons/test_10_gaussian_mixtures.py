@@ -134,6 +134,15 @@ def test_the_widgets_show_what_the_text_says():
     assert np.diff(rising) == pytest.approx(2 * np.log(10), abs=0.11)
 
 
+def test_the_player_points_down_at_a_likelihood_below_its_panel():
+    player = widget_with("step")
+    panel = player.figure.axes[1]
+    for step, marker in (0, "v"), (5, "o"):
+        player.update(step, 2, 70, 5, 70)
+        dot, (low, high) = panel.lines[-1], panel.get_ylim()
+        assert dot.get_marker() == marker and low < dot.get_ydata()[0] < high
+
+
 def test_the_narrowest_round_gaussians_are_k_means():
     names, widget = solved("10").names, widget_with("tau")
     assert ": 0 of 272" in widget.update(10**-1.5)

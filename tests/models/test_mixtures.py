@@ -98,7 +98,7 @@ def test_momentum_takes_a_crawling_run_to_where_plain_em_ends():
 class Slopes:
     """An EM model whose runs close in on a top at a steady rate, and may break at some step."""
 
-    size, plain_steps, frames = 1, np.inf, 0
+    size, plain_steps, frames = 1, 10**6, 0
 
     def __init__(self):
         self.calls = []
@@ -174,6 +174,13 @@ def test_every_start_collapses_onto_a_far_outlier():
 def test_flat_data_name_their_columns(column, involved):
     table = pd.DataFrame(X, columns=["a", "b"]).assign(c=column)
     assert refusal("collinear_columns", fit_gaussian_mixture, table, 2).columns == tuple(involved)
+
+
+def test_a_cluster_lost_in_a_narrow_number_type_says_so():
+    points = np.r_[BIG, 1000 + 0.1 * SMALL]
+    error = refusal("collapsed_component", fit_gaussian_mixture, points.astype("f2"), 2)
+    assert "float64" in str(error)
+    assert_allclose(fit_gaussian_mixture(points, 2).means[1], points[100:].mean(axis=0))
 
 
 def test_bad_input():

@@ -83,6 +83,17 @@ def test_a_tight_tolerance_is_reached_without_crawling():
     assert fit_plsa(N, 4, tol=1e-10).iterations < 5000
 
 
+def test_a_short_document_beside_a_very_long_one_is_fitted_too():
+    N = np.array([[117_776, 4_431_914, 2_702_862], [4, 0, 6]])
+    exact = N[N > 0] @ np.log((N / N.sum(axis=1, keepdims=True))[N > 0])
+    assert fit_plsa(N, 2, tol=1e-9).log_likelihood == pytest.approx(exact, abs=0.1)
+
+
+def test_one_topic_is_each_words_share_exactly():
+    N = corpus(2)
+    assert_allclose(fit_plsa(N, 1).topics[0], N.sum(axis=0) / N.sum(), rtol=1e-12)
+
+
 def test_planted_topics_are_found_and_named():
     topics = np.array([[5, 3, 2, 0, 0, 0], [0, 0, 0, 1, 2, 7]]) / 10
     shares = np.array([[1, 0], [1, 0], [0.7, 0.3], [0, 1]])

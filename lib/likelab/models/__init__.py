@@ -11,19 +11,22 @@ EM (lessons 09 to 11). `em` has the loop, and `restarts` runs it from several st
 in `plsa`, and for a `mixture` they are in `gaussians`, with its first guesses in `starts`.
 
 The folder `guards` reads the arguments and deals with awkward data, and `speed` deals with large
-data. You can leave both closed if you know these names:
+data. Calls into them mostly have a comment that says what they come to. These are the commonest:
 
     table.values              X, checked
     basis.Z                   the columns to fit, which are nearly always X's own
-    add_up(f, blocks)         the sum of f(block) over blocks of rows; small data make one block
-    combine(f, blocks, g)     the same, with g in place of +
+    add_up(f, blocks)         f gives several values for a block of rows; this totals each of them
+    combine(f, blocks, g)     the results of f, joined two at a time by g
     with all_cores(...):      lets those two share the blocks among the processor's cores
 
-A few things differ from the lessons. `l2` is their λ. `a.dot(b)` is `a @ b`, but quicker to call.
-Examples often lie along the last axis, where NumPy is quickest. A class is a bundle of named values
-and of functions that use them, where it is called `self`. A function that says `yield` hands out
-its results one at a time, as a loop asks for them. Notes such as `: Array` only say what a name
-holds.
+Small data make one block. Two shortcuts are not in the lessons, and can be skipped: `head_start`
+brings a large regression near its top before Newton's method, and `momentum` hurries EM along.
+
+A few things differ from the lessons. `l2` is their λ, and in EM `k` is their K. `a.dot(b)` is
+`a @ b`, but quicker to call. Examples often lie along the last axis, where NumPy is quickest. A
+class is a bundle of named values and of functions that use them, which call it `self`. A function
+that says `yield` hands out its results one at a time, as a loop asks for them. Notes such as
+`: Array` only say what a name holds.
 """
 
 from likelab.models.errors import FitError

@@ -1,15 +1,10 @@
 """Expectation-maximisation (lesson 09): the one loop behind mixtures and topic models.
 
-At heart it is the lessons' loop, where a model's `step` is an E-step and an M-step:
-
-    while True:
-        L, parameters = model.step(parameters)
-
-`iterates` adds momentum to it, and a `Run` decides when to stop.
+`iterates` is the loop, and a `Run` decides when to stop it.
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple, Protocol
 
 from likelab.models.guards.inputs import Array
@@ -38,44 +33,23 @@ class Model(Protocol):
         """An E-step and an M-step: L at these parameters (NaN if it has none), and the next."""
 
     def pushed(self, here: Iterate, earlier: Parameters, momentum: float) -> Parameters:
-        """`here.improved`, carried on by a share of two moves that led to it.
-
-        One is EM's own, from `here.parameters`. The other is from EM's `earlier` result.
-        """
+        """`here.improved`, carried further the same way; see speed/momentum.py."""
 
     def is_sound(self, parameters: Parameters, converged: bool) -> bool:
         """Whether they can be given as an answer."""
 
 
-def iterates(model: Model, start: Parameters, plain_steps: float) -> Iterator[Iterate]:
-    """The start, and where each iteration leads.
+def iterate_at(model: Model, parameters: Parameters) -> Iterate:
+    L, improved = model.step(parameters)
+    return Iterate(parameters, L, improved)
 
-    EM often takes many short steps the same way. So after `plain_steps` it gets momentum, like a
-    rolling ball: each step is pushed further. A push that does not raise L is dropped.
-    """
 
-    def at(parameters: Parameters) -> Iterate:
-        L, improved = model.step(parameters)
-        return Iterate(parameters, L, improved)
-
-    here, steps = at(start), 0
-    yield here
-    while steps < plain_steps:  # EM as in the lessons
-        here = at(here.improved)
-        steps += 1
+def iterates(model: Model, parameters: Parameters) -> Iterator[Iterate]:
+    """The start, and where each iteration leads."""
+    while True:
+        here = iterate_at(model, parameters)
         yield here
-
-    earlier, streak = here.parameters, 0
-    while True:  # the same, with momentum
-        streak += 1
-        pushed = model.pushed(here, earlier, momentum=streak / (streak + 3))  # from ¼ towards 1
-        earlier = here.improved
-        there = at(pushed)
-        if not here.L < there.L < math.inf:  # it overshot: take the plain step, and build up again
-            there = at(here.improved)
-            streak //= 4
-        here = there
-        yield here
+        parameters = here.improved
 
 
 def gain_left(trace: list[float]) -> float:
@@ -96,12 +70,15 @@ def gain_left(trace: list[float]) -> float:
     return second / (1 - third / second)
 
 
+Loop = Callable[[Model, Parameters], Iterator[Iterate]]
+
+
 class Run:
     """EM from one start. It can be paused, and taken up again."""
 
-    def __init__(self, model: Model, start: Parameters, plain_steps: float) -> None:
-        self.model, self.plain_steps = model, plain_steps
-        self.iterates = iterates(model, start, plain_steps)
+    def __init__(self, model: Model, start: Parameters, loop: Loop = iterates) -> None:
+        self.model, self.iterates = model, loop(model, start)
+        self.plain_steps = math.inf if loop is iterates else model.plain_steps
         self.start = self.parameters = start
         self.trace: list[float] = []  # L at the start and after each iteration
         self.history: list[Parameters] = []

@@ -1,8 +1,8 @@
 """Find the maximum of a penalised likelihood, or the reason why there is none.
 
-Nearly always, the first `climb` in `estimate` converges, and that is all. If it gets stuck, there
-are two things to change: where it starts, and the "basis", which is the same model on columns that
-are easier to compute with. Separation and collinear columns are refused along the way.
+Nearly always, the first `climb` converges, and that is all. If it gets stuck, there are two things
+to change: where it starts, and the "basis", which is the same model on columns that are easier to
+compute with. Separation and collinear columns are refused along the way.
 """
 
 from collections.abc import Iterator
@@ -16,7 +16,7 @@ from likelab.models.guards.basis import Basis, bases
 from likelab.models.guards.careful import CarefulObjective, not_converged
 from likelab.models.guards.inputs import Array, Table
 from likelab.models.guards.separation import SeparationWatch
-from likelab.models.newton import climb
+from likelab.models.newton import Climb, climb
 from likelab.models.objective import Objective, Point
 from likelab.models.penalty import Penalty
 from likelab.models.speed.cores import all_cores
@@ -41,18 +41,28 @@ def estimate(table: Table, family: Family, l2: float, separated_what: str = "") 
     iterations = 0
     # NumPy's warnings are off, because a step that overflows is noticed, and halved.
     with np.errstate(all="ignore"), all_cores(table.values.size * (family.outcomes - 1)):
-        for basis in bases(table, family, l2):  # first of all, X as it is
+        for basis in bases(table, family, l2):  # X as it is, if it has more rows than columns
             objective = _objective_on(basis, family, l2)
-            # The scores end within about tol², and the standard errors within tol.
-            tol = 1e-4 if is_costly(objective) else 1e-6
-            for start in _starts(objective, tol):
-                watch = SeparationWatch(table, family, basis, l2, separated_what, start.steps)
-                point, converged, steps = climb(objective, start.theta, tol, watch=watch.on_the_way)
-                iterations += start.steps + steps
-                if converged:
-                    return _report(basis, objective, point, iterations)
-                watch.when_stuck(point, steps)
-        raise not_converged(table, basis, point, l2)
+            top = _find_top(objective, SeparationWatch(table, family, basis, l2, separated_what))
+            iterations += top.steps
+            if top.converged:
+                return _report(basis, objective, top.point, iterations)
+        raise not_converged(table, basis, top.point, l2)
+
+
+def _find_top(objective: Objective, watch: SeparationWatch) -> Climb:
+    """Newton's method. A large problem gets a head start, whose cheaper steps are counted too."""
+    # The scores end within about tol², and the standard errors within tol.
+    tol = 1e-4 if is_costly(objective) else 1e-6
+    steps = 0
+    for start in _starts(objective, tol):
+        watch.begin(start.steps)
+        top = climb(objective, start.theta, tol, watch=watch.on_the_way)
+        steps += start.steps + top.steps
+        if top.converged:
+            break
+        watch.when_stuck(top.point, top.steps)
+    return Climb(top.point, top.converged, steps)
 
 
 def _objective_on(basis: Basis, family: Family, l2: float) -> Objective:
@@ -63,7 +73,7 @@ def _objective_on(basis: Basis, family: Family, l2: float) -> Objective:
 
 
 def _starts(objective: Objective, tol: float) -> Iterator[Start]:
-    """A large problem gets a head start. Otherwise, or if that fails, use the intercept alone."""
+    """The head start, if there is one, and then the best θ that uses the intercept alone."""
     if near_the_top := head_start(objective, tol):
         yield near_the_top
     yield Start(objective.null_theta(), steps=0)
@@ -72,8 +82,9 @@ def _starts(objective: Objective, tol: float) -> Iterator[Start]:
 def _report(basis: Basis, objective: Objective, top: Point, iterations: int) -> Estimate:
     """The answer, as weights on the caller's columns."""
     assert top.root is not None
-    rows = to_all_classes(objective.family)
-    theta, std_err = basis.restore(rows @ top.theta), basis.standard_errors(top.root, rows)
+    to_classes = to_all_classes(objective.family)  # just 1, except for softmax
+    theta = basis.restore(to_classes @ top.theta)
+    std_err = basis.standard_errors(top.root, to_classes)  # lesson 04's sqrt(diag(inv(-H)))
     L = top.height + (objective.penalty.at(top.theta)[0] if objective.penalty else 0)
     return Estimate(theta, std_err, float(L), iterations, objective, top.theta)
 

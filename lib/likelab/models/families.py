@@ -46,7 +46,7 @@ class Poisson:
 
     y: Array
     offset: Array | float = 0.0
-    outcomes: ClassVar[int] = 2  # at each instant an event happens or does not
+    outcomes: ClassVar[int] = 2  # one score, for an event against none
 
     def terms(self, scores: Array) -> Terms:
         """L = Σ y log μ − μ, the residual y − μ, and the variance μ."""
@@ -133,10 +133,10 @@ class Softmax:
         """Lesson 06's L = Σ log h of the true class, and its residual `one_hot - h`."""
         z = with_class_0(scores)
         h, log_sum_exp = softmax(z)
-        one_hot = self.seen()
+        one_hot = self.seen()  # (K, m): True at each example's class
         h_of_others = h * ~one_hot
         doubt = h_of_others.sum(axis=0)  # 1 − h of the true class, which could itself round to 0
-        residual = one_hot * doubt - h_of_others
+        residual = one_hot * doubt - h_of_others  # 1 − h for the true class, and −h for the others
         near_perfect = doubt.max() < 0.5  # then z − log_sum_exp would lose the digits of log h
         log_h = np.log1p(-doubt) if near_perfect else (one_hot * z).sum(axis=0) - log_sum_exp
         variances = (h[a] * h[b] for a, b in pairs(self.outcomes))
@@ -171,7 +171,8 @@ def to_all_classes(family: Family) -> Array:
     """For softmax, the matrix that turns the K − 1 rows of θ into K. For the others it is 1.
 
     Softmax is unchanged by adding one vector to every class's weights. Of all those equal
-    answers, the one that sums to 0 over the classes has the smallest penalty.
+    answers, the one that sums to 0 over the classes has the smallest penalty. With three
+    classes, the rows are 0, θ₁ and θ₂, each less their mean (θ₁ + θ₂) / 3.
     """
     K = family.outcomes
     return np.eye(K)[:, 1:] - 1 / K if isinstance(family, Softmax) else np.ones((1, 1))

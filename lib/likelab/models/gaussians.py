@@ -4,7 +4,7 @@ X is (n, m) and the responsibilities Q are (k, m): the lesson's, transposed. Num
 the last axis, so the points go there.
 
 A large X is taken a block at a time, so Q is never held whole. Instead the sums in the lesson's
-`m_step` are made for each block, in `tally`, and `m_step` is left with the divisions.
+`m_step` are made for each block by `tally`, joined by `merged`, and finished by `m_step`.
 """
 
 import math
@@ -71,11 +71,12 @@ def bells_of(weights: Array, means: Array, covariances: Array) -> Bells:
 
 def log_joint(X: Array, bells: Bells) -> Array:
     """log p(x, z), (k, m)."""
-    D, Z = np.empty((2, len(bells.means), *X.shape))  # making both at once is quicker
+    k, (n, m) = len(bells.means), X.shape
+    D, Z = np.empty((2, k, n, m))  # making both at once is quicker
     np.subtract(X, bells.means, out=D)  # D = x − μ comes first, or far from 0 digits would cancel
-    np.matmul(bells.whiten, D, out=Z)  # Z = A⁻¹D, so that Σ Z² = (x − μ)ᵀ Σ⁻¹ (x − μ)
-    half_sum_of_squares = np.full(len(X), 0.5) @ np.square(Z, out=Z)
-    return bells.peak - half_sum_of_squares
+    np.matmul(bells.whiten, D, out=Z)  # Z = A⁻¹D, so that ZᵀZ = (x − μ)ᵀ Σ⁻¹ (x − μ)
+    halves = np.full(n, 0.5)
+    return bells.peak - halves @ np.square(Z, out=Z)  # (Z**2).sum(axis=1) / 2, but quicker
 
 
 class Tally(NamedTuple):

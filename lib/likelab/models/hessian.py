@@ -3,7 +3,7 @@
 Newton's step and the standard errors both need (−H)⁻¹. It is held as its `root`, a kind of square
 root: a matrix R with RRᵀ = (−H)⁻¹. That is quicker to find than the inverse itself.
 
-A "gram" is a matrix XᵀWX, where W is diagonal and holds the variances of y.
+A "gram" is a matrix XᵀWX, where W is diagonal. Except for softmax, it holds the variances of y.
 """
 
 import numpy as np
@@ -38,7 +38,7 @@ def softmax_minus_hessian(grams: list[Array], K: int, penalty: Penalty | None) -
     """
     width = len(grams[0])
     table = np.zeros((K - 1, width, K - 1, width))  # block (a, b) is table[a - 1, :, b - 1]
-    if penalty:  # each block starts as 2λD times a number from on_classes
+    if penalty:  # block (a, b) starts as on_classes[a - 1, b - 1] × 2λD
         np.multiply(penalty.on_classes[:, None, :, None], penalty.on_columns()[:, None], out=table)
     for (a, b), gram in zip(pairs(K), grams):
         table[b - 1, :, b - 1] += gram

@@ -14,6 +14,7 @@ from likelab.models.guards.inputs import Array, Table, read_examples, read_whole
 from likelab.models.guards.settings import Settings, read_settings
 from likelab.models.restarts import best_run
 from likelab.models.speed.cores import all_cores, combine
+from likelab.models.speed.momentum import push
 from likelab.models.speed.points import in_blocks, transposed
 from likelab.models.starts import broad_starts, clustered_starts, given_starts
 
@@ -86,7 +87,7 @@ class MixtureModel:
 
     def pushed(self, here: Iterate, earlier: Parameters, momentum: float) -> Parameters:
         parts = zip(here.improved, here.parameters, earlier)
-        weights, means, covariances = (p + momentum * ((p - a) + (p - b)) for p, a, b in parts)
+        weights, means, covariances = (push(*part, momentum) for part in parts)
         return weights / weights.sum(), means, covariances
 
     def is_sound(self, parameters: Parameters, converged: bool) -> bool:

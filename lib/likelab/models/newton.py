@@ -76,11 +76,13 @@ def halved_step(
     step = objective.first_try(here.theta, step)
     rounding = 1e-12 * (abs(here.height) + here.variance)
     for halvings in range(MOST_HALVINGS):
-        # The whole step nearly always serves, so its Hessian is computed in the same pass.
-        there = objective.at(here.theta + step, with_hessian and halvings == 0)
+        whole = halvings == 0  # that nearly always serves, so its Hessian is computed at once
+        there = objective.at(here.theta + step, with_hessian and whole)
         # L is concave, so if it is still rising it has risen, even if rounding hides the gain.
         higher = there.height >= here.height - rounding or np.vdot(there.gradient, step) >= 0
         if higher and math.isfinite(there.height):
-            return objective.at(there.theta) if with_hessian and halvings else there
+            if with_hessian and not whole:
+                there = objective.at(there.theta)
+            return there
         step = step / 2
     return None

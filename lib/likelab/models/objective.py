@@ -19,7 +19,10 @@ from likelab.models.speed.design import Block, split
 
 
 def derivatives(theta: Array, with_hessian: bool, block: Block) -> Iterator[Any]:
-    """Lesson 08's `glm_derivatives`, for a block of examples: L, its gradient, and XᵀWX."""
+    """Lesson 08's `glm_derivatives`, for a block of examples: L, its gradient, and XᵀWX.
+
+    They are handed out one by one, so that softmax need not hold all of its XᵀWX at once.
+    """
     design = block.design()  # their X, with its column of ones
     L, residual, variances = block.family.terms(design.scores(theta))  # X @ theta
     yield L
@@ -54,11 +57,11 @@ class Objective:
 
     def at(self, theta: Array, with_hessian: bool = True) -> Point:
         """Everything that Newton's method needs at θ, from one pass over the examples."""
-        totals = add_up(lambda block: derivatives(theta, with_hessian, block), self.blocks)
-        height, gradient, grams = totals[0], totals[1], totals[2:]
+        L, gradient, *grams = add_up(lambda b: derivatives(theta, with_hessian, b), self.blocks)
+        height = L
         if self.penalty:
             cost, slope = self.penalty.at(theta)
-            height, gradient = height - cost, gradient - slope
+            height, gradient = L - cost, gradient - slope
         if not (with_hessian and math.isfinite(height)):
             return Point(theta, height, gradient)
         variance = sum(gram[0, 0] for gram in grams)  # the intercept's column is all ones

@@ -17,7 +17,7 @@ class Penalty:
     """½‖Pθ‖², added up over the classes.
 
     On X as it is, P is diagonal, and is held as a vector: 0 for the intercept and √(2 l2) for the
-    rest. On columns that are combinations of X's, the same penalty needs a whole matrix.
+    rest. On columns that are combinations of X's, the same penalty may need a whole matrix.
     """
 
     P: Array
@@ -34,6 +34,10 @@ class Penalty:
 
     def at(self, theta: Array) -> tuple[float, Array]:
         """The penalty and its gradient. Usually they are λΣθ² and 2λθ, sparing the intercept."""
-        tied = self.on_classes.dot(theta)
-        gradient = tied * self.P**2 if self.P.ndim == 1 else tied @ self.P.T @ self.P
+        tied = self.on_classes.dot(theta)  # θ itself, except for softmax
+        if self.P.ndim == 1:
+            pull = self.P**2  # 0, 2λ, 2λ, ...
+            gradient = pull * tied
+        else:
+            gradient = tied @ self.P.T @ self.P
         return float(np.vdot(theta, gradient)) / 2, gradient

@@ -15,10 +15,9 @@ from likelab.models.guards.settings import Settings, read_settings
 from likelab.models.restarts import best_run
 from likelab.models.speed.cores import add_up, all_cores
 from likelab.models.speed.corpus import Block, Corpus
+from likelab.models.speed.momentum import push_probabilities
 
 TINY = 1e-100  # added to expected counts, so that an empty document or unused word is not 0 / 0
-LEAST_PUSH, MOST_PUSH = 0.85, 3  # factors by which momentum may multiply a probability
-RISING, LIFT = 1.001, 0.01  # a probability that grew by this factor gets this part of an even share
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,7 +88,7 @@ class TopicModel:
 
     def pushed(self, here: Iterate, earlier: Parameters, momentum: float) -> Parameters:
         parts = zip(here.improved, here.parameters, earlier)
-        return tuple(_push(p, a, b, momentum) for p, a, b in parts)
+        return tuple(_normalize(push_probabilities(*part, momentum)) for part in parts)
 
     def is_sound(self, parameters: Parameters, converged: bool) -> bool:
         return True  # L is never above 0, so nothing can collapse
@@ -106,7 +105,7 @@ def expected_tokens(corpus: Corpus, weights: Array, topics: Array) -> tuple[floa
 
     def in_block(block: Block) -> tuple[float, Array]:
         some = weights[block.docs]
-        L, r = block.ratios(some, topics)
+        L, r = block.ratios(some, topics)  # with h = some @ topics: Σ counts log h, counts / h
         u[block.docs] = some * (r @ topics.T)
         return L, (r.T @ some).T
 
@@ -127,32 +126,17 @@ def _ones(rows: int) -> Array:
     return np.ones((rows, 1))
 
 
-def _push(p: Array, given: Array, earlier: Array, momentum: float) -> Array:
-    """EM multiplies each probability by a factor, so the two moves are measured as factors.
-
-    A probability near 0 takes thousands of such steps to come back, while L seems to have stopped
-    rising. So none is pushed far down, and one that is rising is lifted clear of 0.
-    """
-    moved = float(np.abs(p - earlier).sum()) / len(p)
-    lift = min(LIFT, moved**2) / p.shape[1]  # it fades as the run settles
-    growth = p / earlier
-    factor = 1 + momentum * (growth + p / given - 2)
-    pushed = p * np.minimum(np.maximum(factor, LEAST_PUSH), MOST_PUSH)
-    pushed += lift * (growth > RISING)
-    return _normalize(pushed)
-
-
 def _report(run: Run, corpus: Corpus, heaviest_first: bool) -> PlsaFit:
     doc_topics, topics = run.parameters
-    weights = corpus.lengths @ doc_topics / corpus.lengths.sum()
+    shares = corpus.lengths @ doc_topics / corpus.lengths.sum()
     if len(run.trace) > 1:
-        doc_topics[corpus.lengths == 0] = weights  # with no words to go on, guess the average
+        doc_topics[corpus.lengths == 0] = shares  # with no words to go on, guess the average
         topics[:, corpus.frequencies == 0] = 0
-    order = np.argsort(-weights, kind="stable") if heaviest_first else np.arange(len(weights))
+    order = np.argsort(-shares, kind="stable") if heaviest_first else np.arange(len(shares))
     return PlsaFit(
         doc_topics=doc_topics[:, order],
         topics=topics[order],
-        weights=weights[order],
+        weights=shares[order],
         log_likelihood=float(run.trace[-1]),
         columns=corpus.words,
         converged=run.converged,

@@ -6,9 +6,10 @@ Each start gets a short tryout, and only the one that gets highest is finished.
 import math
 from collections.abc import Iterable
 
-from likelab.models.em import Model, Parameters, Run
+from likelab.models.em import Model, Parameters, Run, iterates
 from likelab.models.errors import FitError
 from likelab.models.guards.settings import Settings
+from likelab.models.speed.momentum import with_momentum
 
 MOST_STEPS = 50_000
 TRYOUT_STEPS, TRYOUT_TOL = 100, 1e-5
@@ -42,7 +43,7 @@ def _tryout(
     leader, unbroken = None, []
     for start in starts:
         # A caller who counts the steps gets plain ones, as in the lessons.
-        run = Run(model, start, model.plain_steps if settings.steps is None else math.inf)
+        run = Run(model, start, with_momentum if settings.steps is None else iterates)
         rival = leader.trace[-1] if leader else -math.inf
         intact = run.advance(min(steps, TRYOUT_STEPS), max(settings.tol, TRYOUT_TOL), rival)
         if intact and model.is_sound(run.parameters, converged=False):

@@ -9,7 +9,7 @@ import numpy as np
 from likelab.models.errors import FitError, listing
 from likelab.models.gaussians import Bells
 from likelab.models.guards.columns import find_dependence, refuse_collinear
-from likelab.models.guards.inputs import Array, Table
+from likelab.models.guards.inputs import EPS, Array, Table
 
 ALIKE = 0.01  # standard deviations
 THINNEST = 3e-7  # of width to length: a covariance holds their squares, to 16 digits at best
@@ -72,6 +72,11 @@ def why_collapsed(table: Table, k: int, started: bool) -> FitError:
     cure = "Try another start, lower k" if started else "Lower k, try more restarts"
     hint = f" Columns with few distinct values invite this: {listing(few_values)}."
     cure += ", or remove outliers." + (hint if few_values else "")
+    if narrow := [c for c, eps in zip(table.columns, table.eps) if eps > EPS]:
+        cure += (
+            f" If a cluster is as tight as the rounding of {listing(narrow)}, which is coarser "
+            "than float64's, load the data as float64."
+        )
     return FitError(
         "collapsed_component",
         f"From {'this' if started else 'every'} start, a component collapsed: it lost its points, "

@@ -20,6 +20,7 @@ from likelab.models.hessian import newton_move
 from likelab.models.objective import Point
 from likelab.models.speed.design import Block, split
 
+FIRST_LOOK = 12  # steps; most climbs are over by then
 SURE = 6  # a lead in score at which the fit has all but ruled an outcome out
 
 
@@ -51,8 +52,12 @@ class SeparationWatch:
     basis: Basis
     l2: float  # with any penalty there is a maximum
     separated_what: str
-    head_start: int  # steps that were taken before the climb
-    next_look: int = 12  # most climbs are over by then
+    head_start: int = 0
+    next_look: int = FIRST_LOOK
+
+    def begin(self, head_start: int) -> None:
+        """A new climb begins, after a head start of so many steps."""
+        self.head_start, self.next_look = head_start, FIRST_LOOK
 
     def on_the_way(self, here: Point, taken: int) -> None:
         if taken >= 2 and (steps := self.head_start + taken) >= self.next_look:
