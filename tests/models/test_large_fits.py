@@ -127,10 +127,11 @@ def test_threads_change_only_the_last_digits(kind):
 
 def assert_within_twice(size, work):
     work()  # imports are not part of it
-    tracemalloc.start()
-    work()
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
+    with threadpool_limits(8):  # as on a machine with many cores
+        tracemalloc.start()
+        work()
+        peak = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
     assert peak < 2 * size
 
 
@@ -140,7 +141,7 @@ def test_a_regression_needs_less_than_twice_its_input(kind, change):
     X, y = problem(kind, m=60_000, n=12)
     X = change(X)
     X.flags.writeable = y.flags.writeable = False
-    assert_within_twice(X.nbytes, lambda: fit(kind, X, y))
+    assert_within_twice(X.nbytes + y.nbytes, lambda: fit(kind, X, y))
 
 
 @pytest.mark.parametrize("m, n", [(300_000, 1), (150_000, 3)])
@@ -170,7 +171,7 @@ def test_a_wide_table_needs_less_than_twice_its_input():
     assert_allclose((y - ours.predict_proba(X)) @ X, 2 * ours.coef, atol=1e-6)
 
 
-@pytest.mark.parametrize("m, n, dtype", [(500_000, 1, "f8"), (40_000, 10, "f8"), (10**5, 8, "f4")])
+@pytest.mark.parametrize("m, n, dtype", [(500_000, 1, "f8"), (50_000, 20, "f8"), (10**5, 8, "f4")])
 def test_a_mixture_needs_less_than_twice_its_input(m, n, dtype):
     X = np.random.default_rng(0).normal(size=(m, n)).astype(dtype)
     assert_within_twice(X.nbytes, lambda: fit_any("mixture", X, None))

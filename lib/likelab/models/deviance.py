@@ -84,7 +84,7 @@ def _totals(best: Estimate, measure: Callable[[Any, Array], list[float]]) -> lis
     def in_block(block: Block) -> list[float]:
         return measure(block.family, block.design().scores(best.theta_in_basis)[0])
 
-    with all_cores(best.objective.X.size):
+    with all_cores(best.objective.X.size, best.objective.X.nbytes):
         return list(map(float, add_up(in_block, best.objective.blocks)))
 
 

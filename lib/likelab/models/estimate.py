@@ -37,10 +37,10 @@ class Estimate:
 
 def estimate(table: Table, family: Family, l2: float, separated_what: str = "") -> Estimate:
     """`separated_what` is for the message, should the data be separated."""
-    _refuse_too_large(table.values, family)
-    iterations = 0
+    X, iterations = table.values, 0
+    _refuse_too_large(X, family)
     # NumPy's warnings are off, because a step that overflows is noticed, and halved.
-    with np.errstate(all="ignore"), all_cores(table.values.size * (family.outcomes - 1)):
+    with np.errstate(all="ignore"), all_cores(X.size * (family.outcomes - 1), X.nbytes):
         for basis in bases(table, family, l2):  # X as it is, if it has more rows than columns
             objective = _objective_on(basis, family, l2)
             top = _find_top(objective, SeparationWatch(table, family, basis, l2, separated_what))

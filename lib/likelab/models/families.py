@@ -133,12 +133,15 @@ class Softmax:
         """Lesson 06's L = Σ log h of the true class, and its residual `one_hot - h`."""
         z = with_class_0(scores)
         h, log_sum_exp = softmax(z)
-        one_hot = self.seen()  # (K, m): True at each example's class
-        h_of_others = h * ~one_hot
-        doubt = h_of_others.sum(axis=0)  # 1 − h of the true class, which could itself round to 0
-        residual = one_hot * doubt - h_of_others  # 1 − h for the true class, and −h for the others
+        true = self.y, np.arange(len(self.y))  # the row and column of each example's class
+        # The residual is −h, but 1 − h for the true class. That could round to 0, so it is found
+        # as the sum of the other classes' h.
+        residual = -h
+        residual[true] = 0
+        doubt = -residual.sum(axis=0)
+        residual[true] = doubt
         near_perfect = doubt.max() < 0.5  # then z − log_sum_exp would lose the digits of log h
-        log_h = np.log1p(-doubt) if near_perfect else (one_hot * z).sum(axis=0) - log_sum_exp
+        log_h = np.log1p(-doubt) if near_perfect else z[true] - log_sum_exp
         variances = (h[a] * h[b] for a, b in pairs(self.outcomes))
         return Terms(log_h.sum(), residual[1:], variances)
 

@@ -49,7 +49,7 @@ def fit_gaussian_mixture(
     table, k = read_examples(X), read_whole(k, "k")
     settings = read_settings(restarts, seed, steps, tol)
     model = MixtureModel(table, k)
-    with np.errstate(all="ignore"), all_cores(k * table.values.size):
+    with np.errstate(all="ignore"), all_cores(k * table.values.size, table.values.nbytes):
         np.setbufsize(512)  # within this block, NumPy works on short rows without copying them
         for starts in _plans(model, k, start, settings):
             if run := best_run(model, starts, settings):

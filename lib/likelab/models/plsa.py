@@ -62,7 +62,7 @@ def fit_plsa(
     _refuse_too_many_topics(corpus, k)
     shapes = [(len(corpus.lengths), k), (k, len(corpus.words))]
     starts = _random_starts(shapes, settings) if start is None else [_given_start(start, shapes)]
-    with np.errstate(all="ignore"), all_cores(len(corpus.lengths) * len(corpus.words)):
+    with np.errstate(all="ignore"), all_cores(corpus.cells, corpus.nbytes):
         run = best_run(TopicModel(corpus), starts, settings)
     if run is None:
         raise FitError(

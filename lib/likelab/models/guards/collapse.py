@@ -40,8 +40,8 @@ def require_room(table: Table, extent: Array, k: int) -> None:
     if n == 0:
         raise FitError("no_data", "X has no columns. Give at least one.")
     needed, distinct = k * (n + 1), set[tuple[float, ...]]()
-    for first in range(0, m, 2 * needed):  # nearly always, the first few points settle it
-        distinct.update(map(tuple, table.values[first : first + 2 * needed].tolist()))
+    for first in range(0, m, needed + 30):  # nearly always, the first few points settle it
+        distinct.update(map(tuple, table.values[first : first + needed + 30].tolist()))
         if len(distinct) >= needed:
             break
     else:

@@ -15,6 +15,8 @@ from typing import Any, TypeVar
 
 from likelab.models.speed.blocks import MOST
 
+BYTES_FOR_A_CORE = 12 * MOST  # a block of float64, and half as much again
+
 Piece = TypeVar("Piece")
 Result = TypeVar("Result")
 _CREW: ContextVar[tuple[ThreadPoolExecutor, int] | None] = ContextVar("crew", default=None)
@@ -51,14 +53,17 @@ def each(work: Callable[[Piece], Result], pieces: Sequence[Piece]) -> list[Resul
 
 
 @contextmanager
-def all_cores(entries: int) -> Iterator[None]:
-    """While working on so many numbers, use as many cores as NumPy would, up to eight."""
+def all_cores(entries: int, input_bytes: int) -> Iterator[None]:
+    """While working on so many numbers, use as many cores as NumPy would, up to eight.
+
+    Each has a block in hand, so beyond two there are only as many as the input's size can excuse.
+    """
     if entries <= 5000:
         yield
         return
     blas = _linear_algebra()
     allowed = max((library.num_threads for library in blas.lib_controllers), default=1)
-    cores = min(allowed, 8, max(2, entries // MOST))  # each has a block in hand
+    cores = min(allowed, 8, max(2, input_bytes // BYTES_FOR_A_CORE))
     with blas.limit(limits=1), ThreadPoolExecutor(cores) as threads:
         before = _CREW.set((threads, cores))
         try:

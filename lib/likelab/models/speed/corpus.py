@@ -22,6 +22,7 @@ class Corpus:
         self.words = names
         (documents, words), dense = N.shape, isinstance(N, np.ndarray)
         filled = np.count_nonzero(N) if dense else N.nnz
+        self.cells, self.nbytes = documents * words, (N if dense else N.data).nbytes
         self.blocks: list[Block]
         if filled > (CROWDED if dense else CROWDED_IF_SPARSE) * documents * words:
             size = max(block_size(documents * words // 2, 2 * words), 8)  # the blocks keep some too
