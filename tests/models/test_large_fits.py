@@ -109,7 +109,10 @@ def fit_any(kind, X, y):
 @pytest.mark.parametrize("kind", [*KINDS, "mixture", "plsa"])
 def test_the_number_type_changes_nothing(kind, dtype, m):
     X, y = problem(kind if kind in KINDS else "logistic", m=m, n=5)
-    X = (X > 0 if dtype == "?" else (20 * X + 64).clip(0, 127).round()).astype(dtype)
+    whole = (40 * X + 130).clip(0, 255).round() - 128 * (dtype == "i1")  # each byte's whole range
+    X = (X > 0 if dtype == "?" else whole).astype(dtype)
+    if (kind, dtype) == ("plsa", "i1"):
+        X = X.clip(0)  # counts
     if (kind, dtype) == ("mixture", "?"):
         X = X[:, :1].astype("i1") * 100 - np.arange(m)[:, None] % 7
     assert_allclose(fit_any(kind, X, y), fit_any(kind, X.astype(float), y), rtol=1e-9, atol=1e-12)
@@ -141,7 +144,7 @@ def test_a_regression_needs_less_than_twice_its_input(kind, change):
     X, y = problem(kind, m=60_000, n=12)
     X = change(X)
     X.flags.writeable = y.flags.writeable = False
-    assert_within_twice(X.nbytes + y.nbytes, lambda: fit(kind, X, y))
+    assert_within_twice(X.nbytes, lambda: fit(kind, X, y))
 
 
 @pytest.mark.parametrize("m, n", [(300_000, 1), (150_000, 3)])
@@ -171,7 +174,9 @@ def test_a_wide_table_needs_less_than_twice_its_input():
     assert_allclose((y - ours.predict_proba(X)) @ X, 2 * ours.coef, atol=1e-6)
 
 
-@pytest.mark.parametrize("m, n, dtype", [(500_000, 1, "f8"), (50_000, 20, "f8"), (10**5, 8, "f4")])
+@pytest.mark.parametrize(
+    "m, n, dtype", [(500_000, 1, "f8"), (40_000, 10, "f8"), (50_000, 20, "f8"), (10**5, 8, "f4")]
+)
 def test_a_mixture_needs_less_than_twice_its_input(m, n, dtype):
     X = np.random.default_rng(0).normal(size=(m, n)).astype(dtype)
     assert_within_twice(X.nbytes, lambda: fit_any("mixture", X, None))

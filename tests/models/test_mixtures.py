@@ -19,7 +19,7 @@ def assert_never_falls(trace):
 
 
 @pytest.mark.parametrize(
-    "m, n, k", [(80, 1, 2), (400, 3, 4), (2500, 6, 2), (9000, 8, 3), (250_000, 2, 5)]
+    "m, n, k", [(80, 1, 2), (400, 3, 4), (2500, 6, 2), (9000, 6, 3), (9000, 8, 3), (250_000, 2, 5)]
 )
 def test_each_step_is_scikit_learns(m, n, k):
     rng = np.random.default_rng(m)
