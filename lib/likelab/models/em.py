@@ -76,7 +76,7 @@ Loop = Callable[[Model, Parameters], Iterator[Iterate]]
 class Run:
     """EM from one start. It can be paused, and taken up again."""
 
-    def __init__(self, model: Model, start: Parameters, loop: Loop = iterates) -> None:
+    def __init__(self, model: Model, start: Parameters, loop: Loop) -> None:
         self.model, self.iterates = model, loop(model, start)
         self.plain_steps = math.inf if loop is iterates else model.plain_steps
         self.start = self.parameters = start

@@ -18,7 +18,7 @@ from likelab.models.guards.columns import Scaling
 from likelab.models.guards.inputs import EPS, Array, Table
 from likelab.models.hessian import newton_move
 from likelab.models.objective import Point
-from likelab.models.speed.design import Block, split
+from likelab.models.speed.design import ImpliedOnes, row_blocks
 
 FIRST_LOOK = 12  # steps; most climbs are over by then
 SURE = 6  # a lead in score at which the fit has all but ruled an outcome out
@@ -78,7 +78,8 @@ def _refuse_separation(
     guesses = [theta]
     if reached.root is not None:
         guesses.append(basis.restore(newton_move(reached.root, reached.gradient)))
-    pieces = [_rows(block, scaling, theta) for block in split(X, family)]
+    slices = row_blocks(X, family)
+    pieces = [_rows(X[rows], family.take(rows), scaling, theta) for rows in slices]
     rounding = EPS * np.r_[64, 64 + np.abs(scaling.centre) / scaling.spread]
     for guess in guesses:
         scaled = np.c_[guess[:, 0] + guess[:, 1:] @ scaling.centre, guess[:, 1:] * scaling.spread]
@@ -88,11 +89,10 @@ def _refuse_separation(
             raise _error([table.columns[j] for j in involved], family, separated_what)
 
 
-def _rows(block: Block, scaling: Scaling, theta: Array) -> Rows:
-    X, family = block.design(), block.family
-    scores = X.scores(theta) + (family.offset if isinstance(family, Poisson) else 0)
+def _rows(X: Array, family: Family, scaling: Scaling, theta: Array) -> Rows:
+    scores = ImpliedOnes(X).scores(theta) + (family.offset if isinstance(family, Poisson) else 0)
     seen = family.seen()
-    return Rows(scaling.balance(X.whole()[:, 1:]), seen, _leads(scores, seen) < SURE)
+    return Rows(scaling.balance(X), seen, _leads(scores, seen) < SURE)
 
 
 def _culprits(pieces: list[Rows], direction: Array, decided: int, rounding: Array) -> Array:

@@ -76,12 +76,15 @@ class Block(NamedTuple):
 
 
 def split(X: Array, family: Family) -> list[Block]:
-    m, n = X.shape
-    size = max(block_size(X.size, n + 4 * family.outcomes), min(2 * n, 1024, -(-m // 2)))
     return [
         Block(WithOnes(with_ones(X[rows])) if X.size < SMALL else X[rows], family.take(rows))
-        for rows in blocks(m, size)
+        for rows in row_blocks(X, family)
     ]
+
+
+def row_blocks(X: Array, family: Family) -> list[slice]:
+    m, n = X.shape
+    return blocks(m, max(block_size(X.size, n + 4 * family.outcomes), min(2 * n, 1024, -(-m // 2))))
 
 
 def with_ones(X: Array) -> Array:
